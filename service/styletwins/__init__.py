@@ -1,0 +1,1 @@
+"""A self-hosted online recommender for shops."""

@@ -1,0 +1,1 @@
+"""The items in memory: names, filters, text search and content similarity."""

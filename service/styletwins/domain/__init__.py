@@ -1,0 +1,1 @@
+"""Events, items, users and scales, and the one validator for them."""

@@ -1,0 +1,105 @@
+"""marshmallow fields built on the domain's parsers."""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from marshmallow import ValidationError, fields
+
+from styletwins.domain.errors import InvalidInputError, quoted
+from styletwins.domain.events import KIND_NAMES, MAX_COUNT, parse_count, parse_kind
+from styletwins.domain.filters import parse_condition
+from styletwins.domain.ids import MAX_ID_LENGTH, parse_id
+from styletwins.domain.scales import parse_scale
+from styletwins.domain.times import parse_time
+
+MAX_ATTRIBUTES = 500
+MAX_VALUES = 1000
+MAX_TEXT_LENGTH = 100_000
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def parse_text(value: object) -> str:
+    if not isinstance(value, str):
+        raise InvalidInputError(f"must be text, not {quoted(value)}")
+    if len(value) > MAX_TEXT_LENGTH:
+        raise InvalidInputError(f"must have at most {MAX_TEXT_LENGTH:,} characters")
+    if not value.isascii() and _SURROGATE.search(value):
+        raise InvalidInputError("is not valid UTF-8")
+    return value
+
+
+def parse_number(value: object) -> float:
+    if type(value) is int and abs(value) < 2**63:
+        return value
+    if type(value) is float and math.isfinite(value):
+        return value
+    raise InvalidInputError(f"must be a finite number, not {quoted(value)}")
+
+
+def parse_attributes(value: object) -> dict[str, Any]:
+    """Check names against text, numbers, booleans or lists of them. None removes a name."""
+    if not isinstance(value, dict) or len(value) > MAX_ATTRIBUTES:
+        raise InvalidInputError(f"must be an object of at most {MAX_ATTRIBUTES} names")
+    for name, entry in value.items():
+        try:
+            parse_id(name)
+            if entry is not None:
+                _check_scalars(entry if isinstance(entry, list) else [entry])
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{quoted(name)} {error.message}") from None
+    return value
+
+
+def _check_scalars(values: list[object]) -> None:
+    if len(values) > MAX_VALUES:
+        raise InvalidInputError(f"must have at most {MAX_VALUES:,} values")
+    for value in values:
+        if isinstance(value, str):
+            parse_text(value)
+        elif not isinstance(value, int | float):
+            raise InvalidInputError("must be text, a number, a boolean or a flat list of them")
+        elif not isinstance(value, bool):
+            parse_number(value)
+
+
+class Parsed(fields.Field[Any]):
+    """A field that `parse` reads and `json_schema` describes."""
+
+    parse: ClassVar[Callable[[object], Any]]
+    json_schema: ClassVar[dict[str, Any]]
+
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> Any:
+        try:
+            return type(self).parse(value)
+        except InvalidInputError as error:
+            raise ValidationError(error.message) from None
+
+
+def _field(name: str, parse: Callable[[object], Any], **json_schema: Any) -> type[Parsed]:
+    return type(name, (Parsed,), {"parse": parse, "json_schema": json_schema})
+
+
+Id = _field("Id", parse_id, type=["string", "integer"], minLength=1, maxLength=MAX_ID_LENGTH)
+Text = _field("Text", parse_text, type="string", maxLength=MAX_TEXT_LENGTH)
+Number = _field("Number", parse_number, type="number")
+Count = _field("Count", parse_count, type="integer", minimum=1, maximum=MAX_COUNT)
+EventType = _field("EventType", parse_kind, type="string", enum=KIND_NAMES)
+Time = _field("Time", parse_time, type=["string", "number"], examples=["2026-09-01T10:00:00Z"])
+ScaleText = _field("ScaleText", parse_scale, type="string", examples=["1..5", "0.5..5/0.5"])
+Where = _field("Where", parse_condition, type="string", examples=["price<=100"])
+AttributeMap = _field("AttributeMap", parse_attributes, type="object", maxProperties=MAX_ATTRIBUTES)
+
+
+class Bounded(fields.List[Any]):
+    """A list whose length is checked before its entries are."""
+
+    def __init__(self, inner: fields.Field[Any], limit: int, **kwargs: Any) -> None:
+        super().__init__(inner, **kwargs)
+        self.limit = limit
+
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> Any:
+        if isinstance(value, list) and len(value) > self.limit:
+            raise ValidationError(f"must have at most {self.limit:,} entries, not {len(value):,}")
+        return super()._deserialize(value, attr, data, **kwargs)

@@ -1,0 +1,1 @@
+"""Training, profiles and ranking: the product without I/O."""

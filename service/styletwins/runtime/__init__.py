@@ -1,0 +1,1 @@
+"""Settings, the local Redis, gunicorn and supervision."""

@@ -1,0 +1,1 @@
+"""Redis key names, encodings and scripts."""
