@@ -1,5 +1,6 @@
 """Failures that the API and the command line report to the user."""
 
+import reprlib
 from typing import Any
 
 
@@ -38,6 +39,10 @@ class RateLimitedError(StyleTwinsError):
     code = "rate_limited"
 
 
+class TooLargeError(StyleTwinsError):
+    code = "too_large"
+
+
 class UnavailableError(StyleTwinsError):
     """The store cannot serve now; the same call may be repeated later."""
 
@@ -52,5 +57,5 @@ class BrokenModelError(StyleTwinsError):
 
 def quoted(value: object) -> str:
     """Show a user's value in a message: short, escaped and on one line."""
-    text = repr(value[:80] if isinstance(value, str) else value)
+    text = repr(value[:80]) if isinstance(value, str) else reprlib.repr(value)
     return text if len(text) <= 60 else text[:57] + "..."

@@ -1,0 +1,128 @@
+"""The connection to one StyleTwins store."""
+
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import redis
+from redis.exceptions import RedisClusterException
+
+from styletwins.domain.errors import StyleTwinsError, UnavailableError
+from styletwins.store.keys import Keys
+from styletwins.store.link import Link, open_link, run, run_replicated
+from styletwins.store.script import Command, Script
+
+FORMAT_VERSION = 1
+
+_REDIS_ERRORS = (redis.RedisError, RedisClusterException)
+_MARK_FORMAT = Script(
+    "frees",
+    """
+redis.call('HSETNX', KEYS[1], 'format', ARGV[1])
+return redis.call('HGET', KEYS[1], 'format')
+""",
+)
+
+
+class Store:
+    def __init__(
+        self,
+        link: Link | str,
+        prefix: str = "styletwins",
+        wait_replicas: int = 0,
+        allow_eviction: bool = False,
+    ) -> None:
+        """`link` is an open link, or the URL to open on first use."""
+        if "{" in prefix or "}" in prefix:
+            raise StyleTwinsError("the key prefix may not hold braces, which choose cluster slots")
+        self.keys = Keys(prefix)
+        self.wait_replicas = wait_replicas
+        self._allow_eviction = allow_eviction
+        self._link = link
+        self._checked = False
+        self._opening = threading.Lock()
+
+    @classmethod
+    def connect(
+        cls,
+        url: str,
+        prefix: str = "styletwins",
+        wait_replicas: int = 0,
+        allow_eviction: bool = False,
+    ) -> "Store":
+        return cls(url, prefix, wait_replicas, allow_eviction)
+
+    @property
+    def link(self) -> Link:
+        """The open link. Nothing is read or written before the store has passed `check`."""
+        if not self._checked:
+            self.check()
+        assert not isinstance(self._link, str)
+        return self._link
+
+    def check(self) -> None:
+        """Raise if Redis is out of reach, may drop keys, or holds a newer format."""
+        try:
+            link = open_link(self._link) if isinstance(self._link, str) else self._link
+            with self._opening:
+                if isinstance(self._link, str):
+                    self._link = link
+            if not self._allow_eviction:
+                _refuse_eviction(link)
+            version = int(run(link, [_MARK_FORMAT([self.keys.head], FORMAT_VERSION)])[0])
+        except _REDIS_ERRORS as error:
+            raise _unavailable(error) from error
+        if version > FORMAT_VERSION:
+            raise StyleTwinsError(
+                f"the store has format version {version}, but this release reads up to "
+                f"{FORMAT_VERSION}; upgrade StyleTwins"
+            )
+        self._checked = True
+
+    def run(self, commands: Sequence[Command]) -> list[Any]:
+        """Send the commands in one round trip."""
+        try:
+            return run(self.link, commands) if commands else []
+        except _REDIS_ERRORS as error:
+            raise _unavailable(error) from error
+
+    def one(self, command: Command) -> Any:
+        return self.run([command])[0]
+
+    def write(self, scripts: Sequence[Command]) -> list[Any]:
+        """Run scripts that change users' data, and wait for replicas if so configured."""
+        if not self.wait_replicas:
+            return self.run(scripts)
+        try:
+            return [run_replicated(self.link, script, self.wait_replicas) for script in scripts]
+        except _REDIS_ERRORS as error:
+            raise _unavailable(error) from error
+
+    def close(self) -> None:
+        if not isinstance(self._link, str):
+            self._link.close()
+
+
+def _refuse_eviction(link: Link) -> None:
+    for primary in link.primaries():
+        # INFO, because hosted services often block CONFIG.
+        memory = primary.info("memory")
+        policy = memory.get("maxmemory_policy", "")
+        if policy.startswith("allkeys") and memory.get("maxmemory"):
+            raise StyleTwinsError(
+                f"Redis has maxmemory-policy {policy}, which drops ratings when memory is full; "
+                "set it to noeviction, or accept that with STYLETWINS_ALLOW_EVICTION=true"
+            )
+
+
+def _unavailable(error: Exception) -> UnavailableError:
+    """Redis's own message may hold its address or a command, so replies carry only the kind."""
+    if isinstance(error, redis.OutOfMemoryError):
+        return UnavailableError("Redis is full; raise its maxmemory or delete data")
+    if isinstance(error, redis.AuthenticationError):
+        return UnavailableError("Redis refused the user name or password")
+    if isinstance(error, redis.BusyLoadingError):
+        return UnavailableError("Redis is loading its data")
+    if isinstance(error, redis.ConnectionError | redis.TimeoutError | RedisClusterException):
+        return UnavailableError("Redis is out of reach")
+    return UnavailableError(f"Redis refused a command ({type(error).__name__})")
