@@ -1,0 +1,183 @@
+"""Reading a file of events."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from styletwins.domain.errors import InvalidInputError
+from styletwins.domain.events import EVENT, KIND_NAMES, EventTable, Kind
+from styletwins.domain.scales import DEFAULT_SCALE, MAX_SCALES, Scale, parse_scale
+from styletwins.files.dates import TimeColumn
+from styletwins.files.distinct import Parsed, parse_distinct
+from styletwins.files.formats import naming, open_table
+from styletwins.files.gathering import Gathering
+from styletwins.files.headers import EVENTS, key_of
+from styletwins.files.options import ReadOptions
+from styletwins.files.orders import with_orders_filled
+from styletwins.files.report import Reject, Report
+from styletwins.files.scale_finder import find_scale
+from styletwins.files.signals import SIGNAL_FIELDS, read_rating, read_signal
+
+# A store rewrites a user's history once for each table that names them, so tables are large.
+TABLE_ROWS = 10_000_000
+_MAX_DISTINCT_RATINGS = 100_000
+
+
+def read_events(path: Path, options: ReadOptions | None = None) -> "EventFile":
+    """Survey the whole file, so that a problem with it is raised before any event is given."""
+    with naming(path):
+        return EventFile(path, options or ReadOptions())
+
+
+class EventFile:
+    """`report` holds the findings at once, and the counts once the events have been read."""
+
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self._table = open_table(path, EVENTS, options)
+        self.report = Report(self._table.names, list(self._table.notes))
+        self._type, self._columns = self._choose_columns(options)
+        self._times = TimeColumn(options.day_first, path.stat().st_mtime_ns // 1_000_000)
+        self._float_ids = {"user": True, "item": True}
+        self._scales: dict[Scale, int] = {}
+        self.rows = 0
+        self._scale = self._survey(options.scale)
+
+    def tables(self, size: float = TABLE_ROWS) -> Iterator[EventTable]:
+        """Yield the usable rows in the file's order, about `size` at a time. Call it once."""
+        gathering = Gathering()
+        for chunk in self._chunks():
+            self._convert(chunk, gathering)
+            if gathering.size >= size:
+                yield gathering.table([*self._scales])
+                gathering = Gathering()
+        if gathering.size:
+            yield gathering.table([*self._scales])
+        if self._times.future:
+            self.report.found.append(
+                f"future times: {self._times.future:,}, taken as the time the file was written"
+            )
+
+    def whole(self) -> EventTable:
+        """Return all usable rows as one table, in place of `tables`."""
+        return [*self.tables(np.inf), EventTable.of([])][0]
+
+    def _choose_columns(self, options: ReadOptions) -> tuple[str, dict[str, str]]:
+        names = self._table.names
+        keys = [key_of(name) for name in names]
+        found = EVENTS.locate(names, options)
+        if "lineitemquantity" in keys and "name" in keys and "order" not in options.mapping:
+            found["order"] = [keys.index("name")]  # as Shopify calls the order's number
+        kind = options.kind
+        if "type" not in found and kind is None and "rating" not in found:
+            if "order" not in found:
+                raise InvalidInputError(
+                    "has neither a rating nor a type column; name one with --map rating=COLUMN, "
+                    f"or say what its rows are with --type {'|'.join(KIND_NAMES[1:])}"
+                )
+            kind = Kind.PURCHASE
+        kind = kind or Kind.RATING
+        if "type" not in found:
+            for field in ("count",) if kind is Kind.RATING else ("rating", "scale"):
+                found.pop(field, None)
+        self.report.note_columns(found)
+        used = {position for (position,) in found.values()}
+        self.report.note_unused(at for at, name in enumerate(names) if name and at not in used)
+        if "type" not in found:
+            self.report.found.append(f"type: {KIND_NAMES[kind]}")
+        if "at" not in found:
+            self.report.found.append("times: none, so these count as older than any dated event")
+        return KIND_NAMES[kind], {field: str(position) for field, (position,) in found.items()}
+
+    def _chunks(self) -> Iterator[pl.DataFrame]:
+        chunks = (chunk for chunk in self._table.chunks() if chunk.height)
+        if "order" not in self._columns:
+            return chunks
+        shared = [self._columns[field] for field in ("user", "at") if field in self._columns]
+        return with_orders_filled(chunks, self._columns["order"], shared)
+
+    def _survey(self, scale: Scale | None) -> Scale:
+        ratings: Counter[float] = Counter()
+        named: set[Scale] = set()
+        for chunk in self._chunks():
+            self.rows += chunk.height
+            chunk = chunk.filter(pl.col("problem").is_null())
+            for field in ("user", "item"):
+                self._float_ids[field] &= self._table.holds_float_ids(chunk[self._columns[field]])
+            if "at" in self._columns:
+                self._times.survey(self._time_cells(chunk), chunk["line"])
+            if "scale" in self._columns:
+                for cell in chunk[self._columns["scale"]].unique().drop_nulls():
+                    with suppress(InvalidInputError):
+                        named.add(parse_scale(self._table.value(cell)))
+                chunk = chunk.filter(pl.col(self._columns["scale"]).is_null())
+            if "rating" in self._columns and len(ratings) < _MAX_DISTINCT_RATINGS:
+                for cell, count in (
+                    chunk[self._columns["rating"]].drop_nulls().value_counts().rows()
+                ):
+                    if type(rating := read_rating(self._table.value(cell))) in (int, float):
+                        ratings[rating] += count
+        self.report.found += self._times.settle()
+        if ratings:
+            origin = "as given" if scale else "from the ratings; --scale sets another"
+            scale = scale or find_scale(ratings)
+            named.add(scale)
+            self.report.found.append(f"scale: {scale} ({origin})")
+        if len(named) > MAX_SCALES:
+            raise InvalidInputError(f"has {len(named)} scales; a store holds at most {MAX_SCALES}")
+        return scale or DEFAULT_SCALE
+
+    def _time_cells(self, chunk: pl.DataFrame) -> pl.Series:
+        cells = chunk[self._columns["at"]]
+        return cells.str.strip_chars('"') if self._table.is_json else cells
+
+    def _convert(self, chunk: pl.DataFrame, gathering: Gathering) -> None:
+        users = self._id_rows(chunk, "user", gathering.users)
+        items = self._id_rows(chunk, "item", gathering.items)
+        signals = self._signals(chunk)
+        parts = [users, items, signals]
+        events = np.zeros(chunk.height, EVENT)
+        events["item"] = items.values
+        for position, field in enumerate(("kind", "scale", "level", "count")):
+            events[field] = signals.values[..., position]
+        if "at" in self._columns:
+            parts.append(self._times.parse(self._time_cells(chunk)))
+            events["at"] = parts[-1].values
+        causes = chunk["problem"]
+        for part in parts:
+            causes = causes if part.causes is None else causes.fill_null(part.causes)
+        owners = users.values
+        if causes.count():
+            rejects = chunk.with_columns(problem=causes).drop_nulls("problem")
+            for *cells, line, cause in rejects.iter_rows():
+                self.report.reject(Reject(line, cause, cells))
+            usable = causes.is_null().to_numpy()
+            events, owners = events[usable], owners[usable]
+        self.report.used += len(events)
+        gathering.add(events, owners)
+
+    def _id_rows(self, chunk: pl.DataFrame, field: str, rows: dict[str, int]) -> Parsed:
+        id_in, as_float = self._table.id_in, self._float_ids[field]
+
+        def row_of(cell: str | None) -> int:
+            return rows.setdefault(id_in(cell, as_float), len(rows))
+
+        return parse_distinct(chunk.select(self._columns[field]), row_of, field=field)
+
+    def _signals(self, chunk: pl.DataFrame) -> Parsed:
+        fields = [field for field in SIGNAL_FIELDS if field in self._columns]
+
+        def parse(*cells: Any) -> tuple[int, int, int, int]:
+            given = zip(fields, cells, strict=False)
+            values = {field: self._table.value(cell) for field, cell in given if cell is not None}
+            event = read_signal(values, self._type, str(self._scale))
+            scale = self._scales.setdefault(event.scale, len(self._scales)) if event.scale else 0
+            return event.kind, scale, event.level, event.times
+
+        # With none of these columns, every row says the same.
+        columns = chunk.select([self._columns[field] for field in fields] or "problem")
+        return parse_distinct(columns, parse, blank=(0, 0, 0, 0))
