@@ -35,7 +35,10 @@ class ServeOptions:
 
 
 class Supervisor:
-    """Entering claims the data folder and the port; `run` starts the service."""
+    """Entering claims the data folder and the port; `run` starts the service.
+
+    The children read their settings from this process's environment.
+    """
 
     def __init__(self, settings: Settings, options: ServeOptions) -> None:
         self._settings = settings
@@ -93,21 +96,16 @@ class Supervisor:
 
     def _start_children(self) -> Child:
         options, socket_fd = self._options, self._listener.fileno()
-        environment = {
-            **os.environ,
-            "STYLETWINS_DATA": str(self._settings.data),
-            "STYLETWINS_REDIS_URL": self._settings.redis_url or "",
-        }
         arguments = [socket_fd, options.workers, options.threads]
         api = Child(
             "api",
             ["styletwins.runtime.api_server", *map(str, arguments)],
-            {**environment, "PROMETHEUS_MULTIPROC_DIR": self._metrics},
+            {**os.environ, "PROMETHEUS_MULTIPROC_DIR": self._metrics},
             keep_open=[socket_fd],
         )
         self._children.append(api)
         if not options.no_worker:
-            self._children.append(Child("worker", ["styletwins_workers"], environment))
+            self._children.append(Child("worker", ["styletwins_workers"], os.environ))
         return api
 
     def _tend(self, api: Child) -> None:
