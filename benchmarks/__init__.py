@@ -1,0 +1,1 @@
+"""Measurements of StyleTwins beside its peers."""

@@ -1,0 +1,1 @@
+"""Accuracy beside outside peers, on the splits of `styletwins evaluate`."""
