@@ -14,13 +14,15 @@ class BoundedCache(Generic[Value]):
     def __init__(self, max_bytes: int) -> None:
         self._max_bytes = max_bytes
         self._bytes = 0
-        self._entries: dict[Hashable, Value] = {}
+        self._entries: dict[Hashable, tuple[Value, int]] = {}
 
     def get(self, key: Hashable) -> Value | None:
-        return self._entries.get(key)
+        entry = self._entries.get(key)
+        return entry[0] if entry else None
 
     def put(self, key: Hashable, value: Value, n_bytes: int) -> None:
         if self._bytes > self._max_bytes:
             self._entries, self._bytes = {}, 0
-        self._bytes += n_bytes + _ENTRY_BYTES
-        self._entries[key] = value
+        replaced = self._entries.get(key)
+        self._bytes += n_bytes + (-replaced[1] if replaced else _ENTRY_BYTES)
+        self._entries[key] = value, n_bytes

@@ -61,7 +61,7 @@ class Catalogue:
 
     def apply(self, rows: Sequence[int], documents: Sequence[bytes]) -> None:
         """Set rows to the JSON of their items. New rows come in rising order, with no gap."""
-        self._reserve(self._size + len(rows))
+        self._reserve(int(max(rows, default=-1)) + 1)
         changed = []
         try:
             for row, document in zip(map(int, rows), documents, strict=True):
@@ -73,7 +73,8 @@ class Catalogue:
         finally:
             for index in (self._facets, self._search, self._content):
                 index.note(changed)
-            # Last, so that nothing read halfway is cached under the new revision.
+            # Last, so that nothing read halfway is cached as current.
+            self._matches, self._measures = BoundedCache(_CACHE_BYTES), BoundedCache(_CACHE_BYTES)
             self.revision += 1
 
     def warm(self) -> None:
@@ -122,9 +123,7 @@ class Catalogue:
             passing = self._facets.passing(wanted, cached.passing if cached else None)
             mask &= passing.mask[:size]
         mask.flags.writeable = False
-        # An entry that replaces another takes no more room.
-        growth = size - (len(cached.mask) if cached else 0)
-        self._eligibilities.put(wanted, _Eligibility(revision, mask, passing), 2 * growth)
+        self._eligibilities.put(wanted, _Eligibility(revision, mask, passing), 2 * size)
         return mask
 
     def search(self, query: str, prefix: bool = False) -> Matches:
@@ -133,8 +132,8 @@ class Catalogue:
         Tier 2 is the exact title, id or alias; tier 1 has every word in the title, categories
         or tags; tier 0 is the rest. With `prefix`, the last word may be unfinished.
         """
-        key = (self.revision, query, prefix)
-        matches = self._matches.get(key)
+        cache, key = self._matches, (query, prefix)
+        matches = cache.get(key)
         if matches is None:
             rows, tiers = self._search.find(query, prefix)
             named = self.row_of(query.strip())
@@ -144,7 +143,7 @@ class Catalogue:
                 tiers = np.append(np.int8(EXACT), tiers[others])
             rows.flags.writeable = tiers.flags.writeable = False
             matches = rows, tiers
-            self._matches.put(key, matches, rows.nbytes + tiers.nbytes + 4 * len(query))
+            cache.put(key, matches, rows.nbytes + tiers.nbytes + 4 * len(query))
         return matches
 
     def similar_scores(self, rows: Sequence[int] | NDArray[np.int32]) -> NDArray[np.float32]:
@@ -160,11 +159,11 @@ class Catalogue:
         return scores
 
     def _measure(self, attribute: str) -> Measure:
-        key = (self.revision, attribute)
-        measure = self._measures.get(key)
+        cache = self._measures
+        measure = cache.get(attribute)
         if measure is None:
             measure = Measure.of(self._facets.numbers(attribute))
-            self._measures.put(key, measure, measure.positions.nbytes)
+            cache.put(attribute, measure, measure.positions.nbytes)
         return measure
 
     def _add(self, row: int, document: bytes) -> None:
