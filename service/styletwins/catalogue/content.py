@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -83,7 +84,7 @@ class Content(Follower):
         ]
 
 
-def _dots(block: Block, keys: NDArray[np.int64], weights: NDArray[np.float32]) -> NDArray[np.intp]:
+def _dots(block: Block, keys: NDArray[np.int64], weights: NDArray[np.float32]) -> NDArray[Any]:
     starts = block.starts[block.keys.searchsorted(keys)]
     stops = block.starts[block.keys.searchsorted(keys, "right")]
     spans = [slice(0, 0), *map(slice, starts.tolist(), stops.tolist())]

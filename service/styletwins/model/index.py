@@ -16,7 +16,8 @@ When serving:
 rows added since are always candidates. `allowed` has exclusions taken out already, and may be
 shorter than the table. Neither `boosts` nor `allowed` need be what the index was built with.
 
-The clusters visited do not depend on `k`, so pages agree with each other. When `k` is beyond
+To weigh the boosts by w > 0 for one user, divide the query by w. Use one `k` for all pages that
+must agree exactly: a larger one may turn up a row that a smaller one missed. When `k` is beyond
 MAX_DEPTH, or few rows are allowed, every allowed row is returned.
 
 The index is an inverted file. Rows are clustered, and kept in cluster order as 8-bit offsets from
