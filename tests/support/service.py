@@ -114,7 +114,8 @@ class Service:
 
         address = wait_for(announced, "the service to start", START_SECONDS)
         self.url, self.port = address[1], int(address[2])
-        self.key = self.key or self.run("key").stdout.strip()
+        printed = re.search(r"API key +(\S+)", self.log)  # by the demo
+        self.key = self.key or (printed[1] if printed else self.run("key").stdout.strip())
         self.client = Client(self.url, self.key)
         self.client.get("/healthz")
         return self

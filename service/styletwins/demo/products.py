@@ -62,13 +62,14 @@ def _colourways(rng: Generator, design: int) -> Iterator[tuple[Item, Traits]]:
     hidden = (np.log(price / garment.price), rng.normal(), rng.normal(), _launch_day(rng))
     n_colours = rng.choice([1, 2, 3], p=[0.8, 0.13, 0.07])
     patterns = [] if pattern == "plain" else [pattern]
+    title = " ".join([adjective, *patterns, fabric, name]).title()
     for colour in map(str, rng.permutation(entries(style.colours))[:n_colours]):
         look = [colour, *patterns]
         attributes: Attributes = {"brand": brand, "price": price, "colour": colour}
         attributes |= {"sizes": _sizes(rng, garment), **fabrics}
         item: Item = {
             "id": "",
-            "title": f"{' '.join([adjective, *patterns, fabric, name]).title()} in {colour.title()}",
+            "title": f"{title} in {colour.title()}",
             "description": _description(rng, style, garment, f"{' '.join(look)} {name}", fabrics),
             "categories": [garment.category],
             "tags": [*styles, *look, fabric],

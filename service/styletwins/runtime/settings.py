@@ -1,9 +1,11 @@
 """Settings, read from STYLETWINS_* environment variables."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import platformdirs
 from marshmallow import Schema, ValidationError, fields, validate
@@ -39,6 +41,16 @@ class _CommaSeparated(fields.Field[tuple[str, ...]]):
         return tuple(self._check(entry) for entry in entries if entry)
 
 
+def _check_redis_url(url: str) -> None:
+    with suppress(ValueError):
+        if url.startswith(("redis://", "rediss://", "unix://")) and urlsplit(url).port != 0:
+            return
+    raise ValidationError(
+        "must be like redis://:PASSWORD@HOST:6379, rediss://HOST or unix:///PATH, "
+        "with any / ? # in the password percent-encoded"
+    )
+
+
 _POSITIVE = validate.Range(min=0, min_inclusive=False)
 
 
@@ -52,11 +64,7 @@ class SettingsSchema(Schema):
         deserialize=lambda text: Path(text).expanduser().absolute(),
         load_default=lambda: platformdirs.user_data_path("styletwins"),
     )
-    redis_url = fields.String(
-        validate=validate.Regexp(
-            r"(rediss?|unix)://", error="must start with redis://, rediss:// or unix://"
-        )
-    )
+    redis_url = fields.String(validate=_check_redis_url)
     prefix = fields.String(
         validate=validate.Regexp(
             r"[A-Za-z0-9_.-]{1,64}\Z", error="must be 1 to 64 letters, digits, '_', '.' or '-'"

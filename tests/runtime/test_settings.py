@@ -1,0 +1,74 @@
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from styletwins.domain.errors import InvalidInputError
+from styletwins.runtime.settings import SettingsSchema, load_settings
+from tests.support.processes import environment
+
+
+@pytest.fixture
+def load(monkeypatch):
+    def load(**settings):
+        monkeypatch.setattr(os, "environ", environment(**settings))
+        return load_settings()
+
+    return load
+
+
+def test_values_are_parsed(load):
+    settings = load(
+        data="~/shop",
+        api_key="new, old",
+        cors_origins="https://a.example,http://localhost:3000",
+        retention_days="0.5",
+        log_level="debug",
+        access_log="true",
+    )
+    assert settings.data == Path.home() / "shop"
+    assert settings.api_keys == ("new", "old")
+    assert settings.cors_origins == ("https://a.example", "http://localhost:3000")
+    assert (settings.retention_days, settings.log_level, settings.access_log) == (
+        0.5,
+        "DEBUG",
+        True,
+    )
+
+
+def test_an_empty_variable_counts_as_unset(load):
+    assert load(redis_url="", api_key=" ", wait_replicas="", data="") == load()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("redis_url", "cache.example:6379"),
+        ("redis_url", "redis://:hunter2@cache.example:port"),
+        ("prefix", "{shop}"),
+        ("api_key", "two words"),
+        ("cors_origins", "https://a.example/cart"),
+        ("wait_replicas", "-1"),
+        ("allow_eviction", "perhaps"),
+        ("train_every_seconds", "hourly"),
+        ("retention_days", "-30"),
+        ("log_level", "loud"),
+    ],
+)
+def test_a_bad_value_names_its_variable_and_is_not_repeated(load, name, value):
+    with pytest.raises(InvalidInputError, match=f"^STYLETWINS_{name.upper()}: ") as raised:
+        load(**{name: value})
+    assert value not in raised.value.message
+
+
+def test_secrets_stay_out_of_the_repr(load):
+    assert "hunter2" not in repr(
+        load(api_key="hunter2", redis_url="redis://:hunter2@cache.example")
+    )
+
+
+def test_the_manual_lists_exactly_the_settings():
+    manual = (Path(__file__).parents[2] / "docs" / "configuration.md").read_text()
+    names = {(field.data_key or name).upper() for name, field in SettingsSchema().fields.items()}
+    assert set(re.findall(r"^\| `STYLETWINS_(\w+)`", manual, re.MULTILINE)) == names
