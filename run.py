@@ -40,7 +40,7 @@ def install_uv() -> Path:
 def install_project(with_tests: bool) -> None:
     os.environ["UV_PROJECT_ENVIRONMENT"] = str(ENVIRONMENT)
     os.environ.pop("VIRTUAL_ENV", None)
-    command: list[str | Path] = [install_uv(), "sync", "--project", ROOT, "--locked", "--inexact"]
+    command: list[str | Path] = [install_uv(), "sync", "--project", ROOT, "--frozen", "--inexact"]
     if ENVIRONMENT.exists():
         command.append("--quiet")
     else:
@@ -66,7 +66,7 @@ def main(arguments: "list[str]") -> None:
     else:
         command = ["styletwins", *arguments]
     # Replacing this process lets signals reach the command itself.
-    python = ENVIRONMENT / "bin" / "python"
+    python = str(ENVIRONMENT / "bin" / "python")
     os.execv(python, [python, "-Pm", *command])
 
 

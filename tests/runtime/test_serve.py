@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import socket
+from contextlib import ExitStack
 
 import pytest
 
@@ -12,7 +13,7 @@ from styletwins.runtime.settings import Settings
 from styletwins.store.head import read_head, set_field
 from tests.support.processes import is_running, kill_all, wait_for
 from tests.support.redis_servers import RedisServer
-from tests.support.service import Service, styletwins
+from tests.support.service import Client, Service, styletwins
 
 RATING = {"user": "ann", "item": "coat", "rating": 5}
 
@@ -69,6 +70,13 @@ def test_a_malformed_request_gets_json_and_its_key_is_not_logged(service):
     assert (status, reply["error"]["code"]) == (400, "bad_request")
     assert "malformed request" in service.log
     assert service.key not in service.log
+
+
+def test_silent_connections_do_not_take_up_the_threads(service):
+    with ExitStack() as stack:
+        for _ in range(200):
+            stack.enter_context(socket.create_connection(("127.0.0.1", service.port)))
+        assert Client(service.url).status_of("/healthz") == 200
 
 
 def test_ctrl_c_finishes_the_request_under_way_and_stops_everything(tmp_path):

@@ -43,7 +43,8 @@ def generate_products(rng: Generator, n_items: int) -> Products:
     items, traits = zip(*islice(colourways, n_items), strict=True)
     for number, item in enumerate(items, 1):
         item["id"] = f"sku-{number:04}"
-    return Products(list(items), np.rec.fromrecords(list(traits), names=",".join(Traits._fields)))
+    table = np.array(list(traits), list(Traits.__annotations__.items()))
+    return Products(list(items), table.view(np.recarray))
 
 
 def _colourways(rng: Generator, design: int) -> Iterator[tuple[Item, Traits]]:

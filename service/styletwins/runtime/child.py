@@ -27,6 +27,7 @@ class Child:
         self._environment = environment
         self._keep_open = keep_open
         self._pause = 0.0
+        self._restart_at: float | None = None
         self._start()
 
     def exit_status(self) -> int | None:
@@ -68,4 +69,4 @@ class Child:
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         self._started_at = time.monotonic()
-        self._restart_at: float | None = None
+        self._restart_at = None
