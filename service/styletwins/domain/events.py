@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from styletwins.domain.errors import InvalidInputError, quoted
 from styletwins.domain.scales import MAX_SCALES, Scale
+from styletwins.domain.times import now_ms
 
 MAX_COUNT = 16_000_000
 
@@ -49,7 +50,7 @@ class Event(NamedTuple):
     user: str
     item: str
     kind: Kind
-    at: int
+    at: int | None  # None is now
     scale: Scale | None = None
     level: int = 0
     times: int = 1
@@ -70,16 +71,27 @@ class EventTable:
         users: dict[str, int] = {}
         items: dict[str, int] = {}
         scales: dict[Scale, int] = {}
-        owners, records = [], []
+        owners, records, now = [], [], now_ms()
         for user, item, kind, at, scale, level, times in events:
             owners.append(users.setdefault(user, len(users)))
             scale_row = scales.setdefault(scale, len(scales)) if scale else 0
-            records.append((at, items.setdefault(item, len(items)), times, kind, scale_row, level))
+            item_row = items.setdefault(item, len(items))
+            records.append((now if at is None else at, item_row, times, kind, scale_row, level))
         if len(scales) > MAX_SCALES:
             raise InvalidInputError.of("scale", f"a store holds at most {MAX_SCALES} scales")
         return cls(
             np.array(records, EVENT), np.array(owners, np.int32), [*users], [*items], [*scales]
         )
+
+    def in_rows(self, item_rows: NDArray[np.int32], scales: Sequence[Scale]) -> Events:
+        """The events, with item i as `item_rows[i]` and each scale as its place in `scales`."""
+        events = self.events.copy()
+        events["item"] = item_rows[events["item"]]
+        scale_rows = [scales.index(scale) for scale in self.scales]
+        if any(scale_rows):
+            is_rating = events["kind"] == Kind.RATING.value
+            events["scale"] = np.array(scale_rows, np.uint8)[events["scale"]] * is_rating
+        return events
 
 
 def parse_kind(value: object) -> Kind:

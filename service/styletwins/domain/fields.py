@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, ClassVar
 
 from marshmallow import ValidationError, fields
@@ -17,6 +18,7 @@ from styletwins.domain.times import parse_time
 MAX_ATTRIBUTES = 500
 MAX_VALUES = 1000
 MAX_TEXT_LENGTH = 100_000
+_DIGITS = re.compile("-?[0-9]{1,18}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -36,6 +38,15 @@ def parse_number(value: object) -> float:
     if type(value) is float and math.isfinite(value):
         return value
     raise InvalidInputError(f"must be a finite number, not {quoted(value)}")
+
+
+def parse_whole(value: object) -> int:
+    """Read a JSON number with no fraction, or its digits as a query gives them."""
+    if isinstance(value, str) and _DIGITS.fullmatch(value):
+        return int(value)
+    if type(value) is int or (type(value) is float and value.is_integer()):
+        return int(value)
+    raise InvalidInputError(f"must be a whole number, not {quoted(value)}")
 
 
 def parse_attributes(value: object) -> dict[str, Any]:
@@ -84,6 +95,7 @@ def _field(name: str, parse: Callable[[object], Any], **json_schema: Any) -> typ
 Id = _field("Id", parse_id, type=["string", "integer"], minLength=1, maxLength=MAX_ID_LENGTH)
 Text = _field("Text", parse_text, type="string", maxLength=MAX_TEXT_LENGTH)
 Number = _field("Number", parse_number, type="number")
+Whole = _field("Whole", parse_whole, type="integer")
 Count = _field("Count", parse_count, type="integer", minimum=1, maximum=MAX_COUNT)
 EventType = _field("EventType", parse_kind, type="string", enum=KIND_NAMES)
 Time = _field("Time", parse_time, type=["string", "number"], examples=["2026-09-01T10:00:00Z"])
@@ -93,13 +105,24 @@ AttributeMap = _field("AttributeMap", parse_attributes, type="object", maxProper
 
 
 class Bounded(fields.List[Any]):
-    """A list whose length is checked before its entries are."""
+    """A list whose length is checked before its entries are. With `alone`, one entry will do."""
 
-    def __init__(self, inner: fields.Field[Any], limit: int, **kwargs: Any) -> None:
+    def __init__(
+        self, inner: fields.Field[Any], limit: int, alone: bool = False, **kwargs: Any
+    ) -> None:
         super().__init__(inner, **kwargs)
         self.limit = limit
+        self._alone = alone
 
     def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> Any:
-        if isinstance(value, list) and len(value) > self.limit:
+        if not isinstance(value, list):
+            if not self._alone:
+                raise ValidationError("must be a list")
+            value = [value]
+        if len(value) > self.limit:
             raise ValidationError(f"must have at most {self.limit:,} entries, not {len(value):,}")
+        if isinstance(self.inner, Parsed) and not self.inner.validators:
+            # marshmallow's loop is several times slower; it is left to say which entry is wrong.
+            with suppress(InvalidInputError, ValidationError):
+                return list(map(type(self.inner).parse, value))
         return super()._deserialize(value, attr, data, **kwargs)

@@ -10,7 +10,6 @@ from styletwins.domain import fields as own
 from styletwins.domain.errors import InvalidInputError, quoted
 from styletwins.domain.events import Event, Kind
 from styletwins.domain.scales import DEFAULT_SCALE
-from styletwins.domain.times import now_ms
 
 MAX_ALIASES = 10_000
 _MAX_PROBLEMS = 20
@@ -29,7 +28,7 @@ class EventSchema(Schema):
     def _to_event(self, data: dict[str, Any], **_: Any) -> Event:
         """`user` is empty where it was left out, as a token or a visitor allows."""
         user, item, kind = data.get("user", ""), data["item"], data.get("type") or Kind.RATING
-        at = now_ms() if data.get("at") is None else data["at"]
+        at = data.get("at")
         if kind is not Kind.RATING:
             for name in ("rating", "scale"):
                 if data.get(name) is not None:

@@ -35,12 +35,19 @@ def to_blocks(
 
 
 def from_blocks(
-    blocks: Iterator[bytes], allocate: Allocator = lambda _, shape, dtype: np.empty(shape, dtype)
+    blocks: Iterator[bytes],
+    allocate: Allocator = lambda _, shape, dtype: np.empty(shape, dtype),
+    only: str = "",
 ) -> tuple[dict[str, NDArray[Any]], dict[str, Any]]:
-    """Fill the arrays that `allocate` gives, which may have more rows than were stored."""
+    """Fill the arrays that `allocate` gives, which may have more rows than were stored.
+
+    Reading stops at the first array whose name does not start with `only`.
+    """
     manifest = orjson.loads(next(blocks))
     arrays, buffer = {}, b""
     for name, shape, dtype, stored in manifest["arrays"]:
+        if not name.startswith(only):
+            break
         if np.dtype(dtype).hasobject:
             raise BrokenModelError(f"the stored array {name} is not plain data")
         arrays[name] = allocate(name, tuple(shape), np.dtype(dtype))

@@ -22,6 +22,7 @@ class Head(NamedTuple):
     required: str  # a generation that requests wait for, rather than use an older one
     keys: str  # the token secret, then the generated API keys, newest first
     rows: str  # number of item rows
+    deleted: str  # number of deleted items
     described: str  # random token, changed with every description
     edits: str  # number of descriptions written so far
     scales: str  # the scales by row

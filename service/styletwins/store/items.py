@@ -42,18 +42,20 @@ end
 if #rows > 0 then announce(rows) end
 """,
 )
-# ARGV: the expected `described` token, the new one, then pairs of id and description.
+# ARGV: the expected `described` token, the new one, the change in the number of deleted
+# items, then pairs of id and description.
 _DESCRIBE = (
     _PRELUDE
     + """
 if (redis.call('HGET', KEYS[1], 'described') or '') ~= ARGV[3] then return 0 end
 local rows = {}
-for i = 5, #ARGV, 2 do
+for i = 6, #ARGV, 2 do
   rows[#rows + 1] = redis.call('HGET', KEYS[2], ARGV[i]) or allocate(ARGV[i])
   redis.call('HSET', KEYS[3], rows[#rows], ARGV[i + 1])
 end
 redis.call('HSET', KEYS[1], 'described', ARGV[4])
 redis.call('HINCRBY', KEYS[1], 'edits', #rows)
+redis.call('HINCRBY', KEYS[1], 'deleted', ARGV[5])
 announce(rows)
 return 1
 """
@@ -85,11 +87,12 @@ def add_items(store: Store, item_ids: Sequence[str]) -> None:
 
 
 def describe_items(
-    store: Store, documents: Mapping[str, bytes], expected: str, deleting: bool = False
+    store: Store, documents: Mapping[str, bytes], expected: str, deletions: int
 ) -> bool:
     """Store all descriptions, or none if any was written since the token `expected` was read."""
     pairs = (part for pair in documents.items() for part in pair)
-    call = _call(store, _DESCRIBE_SCRIPTS[deleting], expected, secrets.token_hex(8), *pairs)
+    script = _DESCRIBE_SCRIPTS[deletions == len(documents)]
+    call = _call(store, script, expected, secrets.token_hex(8), deletions, *pairs)
     return bool(store.write([call])[0])
 
 
@@ -98,13 +101,12 @@ def add_scales(store: Store, scales: Sequence[Scale]) -> None:
         raise InvalidInputError.of("scale", f"a store holds at most {MAX_SCALES} scales")
 
 
-def changed_rows(store: Store, position: str) -> tuple[str, list[int]] | None:
-    """The log's newest id and the rows changed after `position`; None if the log has a gap."""
-    entries = entries_after(store, store.keys.log, position)
+def changed_rows(store: Store, after: str, until: str) -> list[int] | None:
+    """The rows changed between two entries of the log; None if it cannot tell."""
+    entries = entries_after(store, store.keys.log, after, until) if after and until else None
     if entries is None:
         return None
-    rows = sorted({int(row) for _, listed in entries for row in listed.split()})
-    return entries[-1][0] if entries else position, rows
+    return sorted({int(row) for _, listed in entries for row in listed.split()})
 
 
 def read_documents(

@@ -8,14 +8,16 @@ from styletwins.store.script import Script
 from styletwins.store.store import Store
 
 _PAGE = 100
-_READ = Script("reads", "return redis.call('XRANGE', KEYS[1], ARGV[1], '+', 'COUNT', ARGV[2])")
+_READ = Script("reads", "return redis.call('XRANGE', KEYS[1], ARGV[1], ARGV[2], 'COUNT', ARGV[3])")
 
 
-def entries_after(store: Store, key: str, position: str) -> list[tuple[str, bytes]] | None:
-    """Return the (id, value) entries after `position`, or None if that entry is gone."""
+def entries_after(
+    store: Store, key: str, position: str, until: str
+) -> list[tuple[str, bytes]] | None:
+    """Return the (id, value) entries after `position` up to `until`; None if it is gone."""
     entries: list[tuple[str, bytes]] = []
     while True:
-        reply = store.one(_READ([key], position or "-", _PAGE))
+        reply = store.one(_READ([key], position or "-", until, _PAGE))
         page = [(entry_id.decode(), fields[1]) for entry_id, fields in reply]
         if position and (not page or page[0][0] != position):
             return None

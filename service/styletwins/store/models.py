@@ -58,6 +58,10 @@ class SupersededError(StyleTwinsError):
     code = "superseded"
 
 
+class MissingGenerationError(UnavailableError):
+    pass
+
+
 class Fence(NamedTuple):
     """The tokens that a writer must still hold. One who trains by command needs no lease."""
 
@@ -92,7 +96,7 @@ def read_blocks(store: Store, generation: str) -> Iterator[bytes]:
         numbers = range(start, min(start + _BLOCKS_PER_READ, int(count or 1)))
         for block in store.run([("GET", store.keys.block(generation, n)) for n in numbers]):
             if block is None:
-                raise UnavailableError("the model was replaced or removed while it was read")
+                raise MissingGenerationError("the model is gone from Redis; run styletwins train")
             yield block
 
 
@@ -105,8 +109,10 @@ def append_delta(
     return _fenced(store, _APPEND_DELTA, fence, keys, generation, after, delta, cursors)
 
 
-def deltas_after(store: Store, generation: str, position: str) -> list[tuple[str, bytes]] | None:
-    return entries_after(store, store.keys.deltas(generation), position)
+def deltas_after(
+    store: Store, generation: str, position: str, until: str
+) -> list[tuple[str, bytes]] | None:
+    return entries_after(store, store.keys.deltas(generation), position, until)
 
 
 def _fenced(

@@ -71,6 +71,12 @@ class Change:
     standing: Literal["user", "leaving", "gone"] = "user"
     keeps_key: bool = True
 
+    def alters_state(self) -> bool:
+        stored = dict(zip(FIELDS, self.state[1:], strict=True))
+        return any(
+            value != (stored[name] or b"") for name, value in self.fields.items() if name != "p"
+        )
+
     def set_user(self, user: User) -> None:
         self.fields["d"] = orjson.dumps(user)
 

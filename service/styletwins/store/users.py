@@ -12,6 +12,7 @@ from styletwins.store.user_state import FIELDS, Change, UserState
 
 # Redis serves nobody else while a script runs, so each takes a bounded share.
 _USERS_PER_SCRIPT = 200
+_SCRIPTS_PER_TRIP = 8
 _USERS_PER_READ = 1000
 _TOUCH_ENTRIES = 20_000
 
@@ -48,12 +49,10 @@ for k = 5, #KEYS do
     end
     if standing == 'user' then
       redis.call('ZADD', KEYS[1], now, digest)
-    elseif standing == 'leaving' then
-      redis.call('SADD', KEYS[4], digest)
-    else
+    elseif standing == 'gone' then
       redis.call('ZREM', KEYS[1], digest)
-      redis.call('SREM', KEYS[4], digest)
     end
+    redis.call(standing == 'leaving' and 'SADD' or 'SREM', KEYS[4], digest)
     touches[#touches + 1] = ARGV[at + 5]
     added, written = added + ARGV[at + 4], written + 1
   end
@@ -105,19 +104,22 @@ def read_documents(store: Store, digests: Sequence[bytes]) -> list[bytes | None]
 
 def write_users(
     store: Store, changes: Sequence[Change], importing: bool = False, deleting: bool = False
-) -> list[bytes]:
-    """Apply each change whose user is unchanged; return the digests of the others."""
+) -> list[int]:
+    """Apply each change whose user is as it was read; return the positions of the others."""
     by_shard = defaultdict(list)
-    for change in changes:
-        by_shard[shard_of(change.state.digest)].append(change)
+    for position, change in enumerate(changes):
+        by_shard[shard_of(change.state.digest)].append(position)
     groups = [some for shard in by_shard.values() for some in _chunks(shard, _USERS_PER_SCRIPT)]
+    script = _CHANGE_SCRIPTS[deleting]
     conflicts = []
-    for some in _chunks(groups, 8):
-        script = _CHANGE_SCRIPTS[deleting]
-        replies = store.write([_change_call(store, script, group, importing) for group in some])
-        for group, positions in zip(some, replies, strict=True):
-            conflicts += [group[position].state.digest for position in positions]
-    return conflicts
+    for some in _chunks(groups, _SCRIPTS_PER_TRIP):
+        calls = [
+            _change_call(store, script, [changes[position] for position in group], importing)
+            for group in some
+        ]
+        for group, places in zip(some, store.write(calls), strict=True):
+            conflicts += [group[place] for place in places]
+    return sorted(conflicts)
 
 
 def save_profiles(store: Store, profiles: Sequence[tuple[bytes, bytes, bytes]]) -> None:

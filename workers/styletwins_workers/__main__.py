@@ -1,0 +1,3 @@
+from styletwins_workers.main import main
+
+main()
