@@ -7,6 +7,7 @@ from styletwins.domain.errors import InvalidInputError
 from styletwins.domain.events import Event, Kind
 from styletwins.domain.scales import Scale
 from styletwins.evaluation.methods import METHODS, methods_named
+from styletwins.evaluation.methods.served import training_set
 from styletwins.evaluation.model import Method, Model, Task
 from styletwins.evaluation.protocols import (
     HOLDOUT_LISTS,
@@ -18,7 +19,7 @@ from styletwins.evaluation.protocols import (
     evaluate,
 )
 from styletwins.evaluation.replay import walk
-from styletwins.evaluation.splits import time_split
+from styletwins.evaluation.splits import time_split, user_split
 from tests.evaluation.shops import in_given_order, rating, shuffled, two_camps
 
 CLASSICS = methods_named(
@@ -156,3 +157,21 @@ def test_every_method_gives_finite_figures_on_a_tiny_shop_of_fives(protocol, use
     report = evaluate(shuffled(events), protocol, METHODS, seeds=1)
     assert np.isfinite([f.value for row in report.models.values() for f in row.values()]).all()
     assert "rough" in report.notes[-1]
+
+
+def test_our_model_is_trained_without_held_out_users_and_items():
+    split = user_split(shuffled(two_camps(items=900)), seed=0)
+    training = training_set(split.past)
+    assert training.n_users == len(training.attributes) == 99
+    assert np.all(np.diff(training.starts) == 23)
+    assert training.n_items == len(set(training.events["item"])) < split.past.dataset.n_items
+
+
+def test_our_model_can_list_an_item_only_after_its_first_event():
+    events = two_camps()
+    events += [rating(user, "new", 5, at=2 * 10**9 + user) for user in range(100)]
+    split = time_split(shuffled(events), seed=0)
+    model, new = METHODS["styletwins"].fit(split.past, Task.LISTS), split.past.known_items
+    asked = [step for step in walk(model, split) if step.listed is not None]
+    assert not any(new in step.listed for step in asked[:-99])
+    assert any(new in step.listed for step in asked[-99:])

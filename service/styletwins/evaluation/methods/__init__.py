@@ -13,13 +13,18 @@ from styletwins.evaluation.methods.factorization import (
     gradient_descent,
 )
 from styletwins.evaluation.methods.neighbours import ItemNeighbours, Pearson, UserNeighbours
+from styletwins.evaluation.methods.served import served
 from styletwins.evaluation.model import Method, Task
+from styletwins.model.mmmf import PLAIN, ZERO_PRIOR_MEANS, TasteSettings
 
 OURS = "styletwins"
 
 _BOTH = Task.RATINGS | Task.LISTS
 
 METHODS = {
+    OURS: served(TasteSettings(), _BOTH | Task.TWINS),
+    "zero-priors": served(ZERO_PRIOR_MEANS, Task.RATINGS | Task.TWINS),
+    "mmmf": served(PLAIN, Task.RATINGS | Task.TWINS),
     "popularity": Method.classic(popularity, Task.LISTS, needs_ratings=False),
     "trending": Method.classic(trending, Task.LISTS, needs_ratings=False),
     "content": Method.classic(Content, Task.LISTS, needs_ratings=False),

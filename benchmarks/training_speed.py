@@ -1,0 +1,150 @@
+"""Time training beside the peers. Run it on a quiet machine.
+
+python -m benchmarks.training_speed --cache FOLDER NAME=EVENTS
+"""
+
+import time
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+import click
+import numpy as np
+from implicit.cpu.als import AlternatingLeastSquares
+from scipy import sparse
+from threadpoolctl import threadpool_limits
+
+from benchmarks.accuracy.data import Source
+from benchmarks.accuracy.rating_peers import Cmfrec, SurpriseSvd
+from benchmarks.accuracy.results import Results
+from benchmarks.accuracy.rows import ROWS
+from styletwins.evaluation.methods.served import Served, training_set
+from styletwins.evaluation.metrics import Tally
+from styletwins.evaluation.model import Model
+from styletwins.evaluation.ratings import judge_holdout
+from styletwins.evaluation.splits import Split
+from styletwins.model.mmmf import TasteSettings
+from styletwins.model.mmmf.fitting import fit_taste
+from styletwins.recommender.dataset import Dataset
+from styletwins.recommender.training import TrainingSettings, train
+
+ROW = ROWS["holdout-ratings"]
+# An RMSE this close to cmfrec's best counts as reaching it, for cmfrec too.
+TOLERANCE = 0.001
+
+
+class Run(NamedTuple):
+    effort: str
+    rmse: float
+    fit: Callable[[], object]
+
+
+@click.command()
+@click.argument("source", type=Source.parse)
+@click.option(
+    "--cache",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    help="The accuracy benchmark's folder, for the peers' tuned settings.",
+)
+@click.option("--threads", type=click.IntRange(1), default=2, show_default=True)
+@click.option("--repeats", type=click.IntRange(1), default=3, show_default=True)
+def main(source: Source, cache: Path, threads: int, repeats: int) -> None:
+    """Time each model to cmfrec's best held-out RMSE, and a whole training against ALS.
+
+    SOURCE is NAME=EVENTS. Times are medians, and leave out reading and compiling.
+    """
+    if len(source.paths) > 1:
+        raise click.UsageError("the peers read only ratings, so give no items or users")
+    results, split = Results(cache, set()), ROW.trial.split(source.dataset, seed=0)
+    with threadpool_limits(1, "blas"):
+        tuned = {name: results.of(source, ROW, name)["settings"] for name in ("cmfrec", "surprise")}
+        cmfrec_runs = list(_cmfrec_runs(split, tuned["cmfrec"], threads))
+        target = min(run.rmse for run in cmfrec_runs) + TOLERANCE
+        runs = {
+            "styletwins": _first_to_reach(target, _taste_runs(split, threads)),
+            "cmfrec": _first_to_reach(target, cmfrec_runs),
+            "surprise": _first_to_reach(target, _surprise_runs(split, tuned["surprise"])),
+        }
+        click.echo(f"| To RMSE {target:.4f} | Effort | RMSE | Seconds | ÷ ours |\n{'|---' * 5}|")
+        seconds = {name: _seconds(run.fit, repeats) for name, run in runs.items()}
+        for name, (effort, rmse, _) in runs.items():
+            reached = f"{rmse:.4f}{' (its best)' * (rmse > target)}"
+            ratio = seconds[name] / seconds["styletwins"]
+            click.echo(f"| {name} | {effort} | {reached} | {seconds[name]:.2f} | {ratio:.1f} |")
+
+        whole = _seconds(partial(train, source.dataset), repeats)
+        als = _seconds(_als_fit(source.dataset, threads), repeats)
+    click.echo(
+        f"\nA whole training, without the store and the tastes: {whole:.1f} s, which is "
+        f"{whole / als:.1f} × one fit of ALS with 64 factors and 15 iterations ({als:.2f} s)."
+    )
+
+
+def _taste_runs(split: Split, threads: int) -> Iterable[Run]:
+    """The peers' tuning is not timed; our model's own calibration and tuning are."""
+    dataset, default = training_set(split.past), TasteSettings()
+    features = [np.zeros((n, 0), np.float32) for n in (dataset.n_items, dataset.n_users)]
+    for sweeps in range(1, default.sweeps + 1):
+        for touch_rank in (default.touch_rank // 3, default.touch_rank):
+            taste = TasteSettings(sweeps=sweeps, touch_rank=touch_rank, threads=threads)
+            snapshot = train(dataset, TrainingSettings(taste=taste, lists=False))
+            yield Run(
+                f"{sweeps} sweeps, touch rank {touch_rank}",
+                _rmse(Served(snapshot, split.past.dataset), split),
+                partial(
+                    fit_taste, dataset.events, dataset.starts, dataset.scales, *features, taste
+                ),
+            )
+
+
+def _cmfrec_runs(split: Split, settings: dict[str, float], threads: int) -> Iterable[Run]:
+    for niter in (2, 3, 4, 5, 6, 8, 10, 15):
+        model = Cmfrec(split.past.dataset, **settings, niter=niter, threads=threads)
+        yield Run(f"{niter} iterations", _rmse(model, split), model.fit)
+
+
+def _surprise_runs(split: Split, settings: dict[str, float]) -> Iterable[Run]:
+    for share in (0.5, 0.75, 1):
+        epochs = round(share * settings["n_epochs"])
+        model = SurpriseSvd(split.past.dataset, **settings | {"n_epochs": epochs})
+        yield Run(f"{epochs} epochs", _rmse(model, split), model.fit)
+
+
+def _als_fit(dataset: Dataset, threads: int) -> Callable[[], None]:
+    ones = np.ones(len(dataset.events), np.float32)
+    touches = sparse.csr_matrix((ones, (dataset.owners(), dataset.events["item"])))
+    return lambda: AlternatingLeastSquares(64, iterations=15, num_threads=threads).fit(
+        touches, show_progress=False
+    )
+
+
+def _first_to_reach(target: float, runs: Iterable[Run]) -> Run:
+    """The least effort that reaches the target, or else the best run."""
+    missed = []
+    for run in runs:
+        if run.rmse <= target:
+            return run
+        missed.append(run)
+    return min(missed, key=lambda run: run.rmse)
+
+
+def _rmse(model: Model, split: Split) -> float:
+    tally = Tally()
+    judge_holdout(model, split, 0, tally)
+    return tally.estimates()["rmse"].value
+
+
+def _seconds(work: Callable[[], object], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return median(times)
+
+
+if __name__ == "__main__":
+    main()
