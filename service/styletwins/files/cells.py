@@ -11,6 +11,8 @@ PADDING = string.whitespace + "\0\u00a0\u202f\u3000\ufeff"
 # What a spreadsheet, a database or a data frame leaves where it lost a value.
 LOST_VALUE = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)|\\N|\d\.\d+E\+\d\d")
 FLOAT_ID = r"[0-9]+\.0"
+TOTAL = re.compile(r"(?i)^\s*((grand |sub)?totals?|summe|gesamt):?\s*$")
+FENCE = "```"
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _NOTHING = frozenset({"", "-", "n/a", "#n/a", "na", "nan", "nat", "none", "null", "\\n"})
 
@@ -25,9 +27,9 @@ def clean(cell: str) -> str:
 
 
 def clean_text(cell: str) -> str:
-    """`clean` for words rather than ids: accents are composed, so that equal words are equal."""
+    """`clean` for words rather than ids, so that words that look equal are equal."""
     text = clean(cell)
-    return text if f"'{text}" == cell else unicodedata.normalize("NFC", text)
+    return text if f"'{text}" == cell else _composed(text)
 
 
 def guard(text: str) -> str:
@@ -39,10 +41,14 @@ def means_nothing(text: str) -> bool:
     return text.casefold() in _NOTHING
 
 
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text).replace("\u00a0", " ")
+
+
 def _is_fragile(text: str) -> bool:
     return (
-        text.startswith(_FORMULA_STARTS)
+        text.lstrip().startswith((*_FORMULA_STARTS, FENCE))
         or text != text.strip(PADDING)
-        or not unicodedata.is_normalized("NFC", text)
-        or bool(LOST_VALUE.fullmatch(text) or re.fullmatch(FLOAT_ID, text))
+        or text != _composed(text)
+        or bool(LOST_VALUE.fullmatch(text) or re.fullmatch(FLOAT_ID, text) or TOTAL.match(text))
     )

@@ -13,8 +13,11 @@ from styletwins.files.cells import PADDING, means_nothing
 from styletwins.files.distinct import Parsed, parse_distinct
 
 _NUMERIC_DATE = re.compile(r"(\d{1,2})([./-])(\d{1,2})\2(\d{4}|\d\d)(?!\d),?")
-_ISO_FORMATS = ("%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S")
-_PAST_THE_HOUR = r"(\d):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?"
+_ISO_FORMATS = ("%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%dT%H:%M:%S%.3fZ", "%Y-%m-%d %H:%M:%S", "%Y-%m-%d")
+_CLOCK = (
+    r"(?i)([T ])([01]?[0-9]|2[0-3]):([0-5][0-9])"
+    r"(?::([0-5][0-9](?:[.,][0-9]+)?))?(?:\s?([ap])m\b)?"
+)
 _ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _ZONE_HOURS |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _SERIAL_DAYS = (32_874, 73_051)  # 1990 to 2100, as a spreadsheet counts days
@@ -25,7 +28,8 @@ _DAY = 86_400_000
 class TimeColumn:
     """`survey` every chunk and `settle` what the whole column shows; then `parse` each."""
 
-    def __init__(self, day_first: bool | None, written_at: int) -> None:
+    def __init__(self, day_first: bool | None, written_at: int, unix_only: bool) -> None:
+        self._unix_only = unix_only  # or a number may also be a day's number, or 20260901
         self._day_first = day_first
         self._now = now_ms()
         # For a file, "now" is when it was written, so a second import stores the same times.
@@ -43,8 +47,9 @@ class TimeColumn:
         if self._day_first is not None or numbers.null_count() == cells.null_count():
             return
         starts = cells.str.strip_chars_start(PADDING).str.head(11)
-        for row in starts.arg_unique():
-            match = _NUMERIC_DATE.match(starts[row] or "")
+        firsts = starts.arg_unique()
+        for row in firsts.filter(starts[firsts].str.contains(r"^\d\d?[./-]")):
+            match = _NUMERIC_DATE.match(starts[row])
             if match and (order := _order_shown(match)):
                 self._examples.setdefault(order, f"line {lines[row]}: {quoted(cells[row])}")
 
@@ -69,9 +74,9 @@ class TimeColumn:
     def parse(self, cells: pl.Series) -> Parsed:
         times = self._from_numbers(cells)
         for form in _ISO_FORMATS:
-            if times.null_count() > cells.null_count():
-                moments = cells.str.to_datetime(form, time_unit="ms", strict=False, cache=False)
-                times = times.fill_null(moments.cast(pl.Int64))
+            unread = cells.filter(times.is_null()).drop_nulls()
+            if _from_iso(unread.head(1), form).count():
+                times = times.fill_null(_from_iso(cells, form))
         values = times.fill_null(-1).to_numpy(writable=True)
         values[cells.is_null().to_numpy()] = UNKNOWN_TIME
         causes = None
@@ -86,7 +91,7 @@ class TimeColumn:
         return Parsed(values, causes)
 
     def _within(self, low: float, high: float) -> bool:
-        return bool(low <= self._lowest <= self._highest <= high)
+        return not self._unix_only and bool(low <= self._lowest <= self._highest <= high)
 
     def _from_numbers(self, cells: pl.Series) -> pl.Series:
         """Milliseconds, null where a cell is no number."""
@@ -105,22 +110,18 @@ class TimeColumn:
         return numbers.select(time.cast(pl.Int64, strict=False)).to_series()
 
     def _from_text(self, cells: pl.Series) -> Parsed:
-        """Parse each distinct hour, of which there are few, and add the minutes and seconds."""
+        """Parse each distinct midnight, of which there are few, and add the time of day."""
         cells = cells.str.strip_chars(PADDING)
-        if (number_times := self._from_numbers(cells)).null_count() == 0 and number_times.ge(
-            0
-        ).all():
-            return Parsed(number_times.to_numpy(), None)
-        clock = cells.str.extract_groups(_PAST_THE_HOUR).struct.unnest()
-        seconds = pl.nth(1).cast(pl.Float64) * 60 + pl.nth(2).cast(pl.Float64).fill_null(0)
-        past = clock.select((seconds * 1000 + 1e-3).cast(pl.Int64).fill_null(0)).to_series()
-        hours = cells.str.replace(_PAST_THE_HOUR, "${1}:00")
-        times, causes = parse_distinct(hours.to_frame(), self._parse_text)
+        padded_numbers = self._from_numbers(cells).fill_null(-1).to_numpy()
+        if padded_numbers.min() >= 0:
+            return Parsed(padded_numbers, None)
+        midnights = cells.str.replace(_CLOCK, "${1}00:00")
+        times, causes = parse_distinct(midnights.to_frame(), self._parse_text)
         if causes is not None:
             # Again as they were written, for the message.
             written = pl.select(pl.when(causes.is_not_null()).then(cells))
             _, causes = parse_distinct(written, self._parse_text, field="at")
-        return Parsed(times + past.to_numpy(), causes)
+        return Parsed(times + _time_of_day(cells).to_numpy(), causes)
 
     def _read_text(self, text: str | None) -> int:
         if text is None or means_nothing(text):
@@ -137,6 +138,21 @@ class TimeColumn:
         if moment is None:
             raise InvalidInputError(f"{quoted(text)} is not a time such as 2026-09-01 10:00:00")
         return parse_time(moment)
+
+
+def _from_iso(cells: pl.Series, form: str) -> pl.Series:
+    return cells.str.to_datetime(form, time_unit="ms", strict=False, cache=False).cast(pl.Int64)
+
+
+def _time_of_day(cells: pl.Series) -> pl.Series:
+    """In milliseconds, and 0 where a cell has no clock."""
+    hour, minute = pl.nth(1).cast(pl.Int64), pl.nth(2).cast(pl.Int64)
+    second = pl.nth(3).str.replace(",", ".").cast(pl.Float64).fill_null(0)
+    half = pl.nth(4).str.to_lowercase()
+    is_twelve_hour = half.is_not_null() & (hour <= 12)
+    hour = pl.when(is_twelve_hour).then(hour % 12 + 12 * (half == "p")).otherwise(hour)
+    time = (hour * 60 + minute) * 60_000 + (second * 1000 + 1e-6).cast(pl.Int64)
+    return cells.str.extract_groups(_CLOCK).struct.unnest().select(time.fill_null(0)).to_series()
 
 
 def _order_shown(match: re.Match[str]) -> str | None:

@@ -10,10 +10,11 @@ import numpy as np
 import polars as pl
 
 from styletwins.domain.errors import InvalidInputError
-from styletwins.domain.events import EVENT, KIND_NAMES, EventTable, Kind
+from styletwins.domain.events import EVENT, EventTable
 from styletwins.domain.scales import DEFAULT_SCALE, MAX_SCALES, Scale, parse_scale
 from styletwins.files.dates import TimeColumn
 from styletwins.files.distinct import Parsed, parse_distinct
+from styletwins.files.event_columns import choose_columns
 from styletwins.files.formats import naming, open_table
 from styletwins.files.gathering import Gathering
 from styletwins.files.headers import EVENTS, key_of
@@ -39,9 +40,13 @@ class EventFile:
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self._table = open_table(path, EVENTS, options)
-        self.report = Report(self._table.names, list(self._table.notes))
-        self._type, self._columns = self._choose_columns(options)
-        self._times = TimeColumn(options.day_first, path.stat().st_mtime_ns // 1_000_000)
+        self.report = Report(self._table.names, list(self._table.notes), self._table.text)
+        self._type, self._columns = choose_columns(self._table.names, options, self.report)
+        written_at = path.stat().st_mtime_ns // 1_000_000
+        self._times = TimeColumn(options.day_first, written_at, unix_only=self._table.is_json)
+        # WooCommerce's orders give all guests the customer id 0, and tell them apart by email.
+        emails = any("email" in key_of(name) for name in self._table.names)
+        self._has_guests = emails and "order" in self._columns
         self._float_ids = {"user": True, "item": True}
         self._scales: dict[Scale, int] = {}
         self.rows = 0
@@ -65,33 +70,6 @@ class EventFile:
     def whole(self) -> EventTable:
         """Return all usable rows as one table, in place of `tables`."""
         return [*self.tables(np.inf), EventTable.of([])][0]
-
-    def _choose_columns(self, options: ReadOptions) -> tuple[str, dict[str, str]]:
-        names = self._table.names
-        keys = [key_of(name) for name in names]
-        found = EVENTS.locate(names, options)
-        if "lineitemquantity" in keys and "name" in keys and "order" not in options.mapping:
-            found["order"] = [keys.index("name")]  # as Shopify calls the order's number
-        kind = options.kind
-        if "type" not in found and kind is None and "rating" not in found:
-            if "order" not in found:
-                raise InvalidInputError(
-                    "has neither a rating nor a type column; name one with --map rating=COLUMN, "
-                    f"or say what its rows are with --type {'|'.join(KIND_NAMES[1:])}"
-                )
-            kind = Kind.PURCHASE
-        kind = kind or Kind.RATING
-        if "type" not in found:
-            for field in ("count",) if kind is Kind.RATING else ("rating", "scale"):
-                found.pop(field, None)
-        self.report.note_columns(found)
-        used = {position for (position,) in found.values()}
-        self.report.note_unused(at for at, name in enumerate(names) if name and at not in used)
-        if "type" not in found:
-            self.report.found.append(f"type: {KIND_NAMES[kind]}")
-        if "at" not in found:
-            self.report.found.append("times: none, so these count as older than any dated event")
-        return KIND_NAMES[kind], {field: str(position) for field, (position,) in found.items()}
 
     def _chunks(self) -> Iterator[pl.DataFrame]:
         chunks = (chunk for chunk in self._table.chunks() if chunk.height)
@@ -133,7 +111,12 @@ class EventFile:
 
     def _time_cells(self, chunk: pl.DataFrame) -> pl.Series:
         cells = chunk[self._columns["at"]]
-        return cells.str.strip_chars('"') if self._table.is_json else cells
+        if self._table.is_json:
+            return cells.str.strip_chars('"')
+        if "time of day" in self._columns:
+            clock = chunk[self._columns["time of day"]].str.extract(r"^\s*(\d\d?:\d\d.*)")
+            return (cells + " " + clock).fill_null(cells)
+        return cells
 
     def _convert(self, chunk: pl.DataFrame, gathering: Gathering) -> None:
         users = self._id_rows(chunk, "user", gathering.users)
@@ -162,8 +145,11 @@ class EventFile:
 
     def _id_rows(self, chunk: pl.DataFrame, field: str, rows: dict[str, int]) -> Parsed:
         id_in, as_float = self._table.id_in, self._float_ids[field]
+        has_guests = field == "user" and self._has_guests
 
         def row_of(cell: str | None) -> int:
+            if has_guests and cell == "0":
+                raise InvalidInputError("0 stands for any guest; --map user=COLUMN can use emails")
             return rows.setdefault(id_in(cell, as_float), len(rows))
 
         return parse_distinct(chunk.select(self._columns[field]), row_of, field=field)

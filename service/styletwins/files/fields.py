@@ -73,7 +73,7 @@ def _list_reader(table: Table, field: str, key: str, cells: pl.Series) -> Callab
 
 def _attribute_object(cell: str) -> Any:
     try:
-        return orjson.loads(cell)
+        return orjson.loads(clean(cell))
     except orjson.JSONDecodeError:
         raise InvalidInputError(
             f"{quoted(cell)} is not a JSON object; --map attributes= keeps it as text"

@@ -14,7 +14,7 @@ from styletwins.files.source import Source
 from styletwins.files.table import Table
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON = re.compile(r'\s*\[\s*[{\]]|(.*\n){0,2}\s*\{\s*["}]')
+_JSON = re.compile(r'\s*\[\s*[{\]]|((//|#|```).*\n)*\s*\{\s*["}]')
 
 
 def open_table(path: Path, vocabulary: Vocabulary, options: ReadOptions) -> Table:
@@ -27,6 +27,8 @@ def open_table(path: Path, vocabulary: Vocabulary, options: ReadOptions) -> Tabl
         return open_workbook(source, vocabulary, options)
     with source.open_text() as text:
         start = text.read(4096)
+    if not start and ".jsonl" in path.suffixes:  # what exporting nothing leaves
+        return Table(list(vocabulary.usual_order), lambda: iter(()), [], is_json=True)
     if _JSON.match(start):
         return open_json(source, start)
     return open_delimited(source, vocabulary, options)

@@ -10,18 +10,19 @@ from styletwins.files.options import ReadOptions
 
 _USER = """user userid customerid customer shopperid shopper visitorid visitor memberid member
     clientid client accountid reviewerid buyerid buyer uid customernumber customerno userkey
-    kundennummer kunde idclient idcliente cliente usuario utilisateur benutzer"""
+    customeruserid kundennummer kunde idclient idcliente cliente usuario utilisateur benutzer"""
 _EMAIL = """email customeremail useremail revieweremail billingemail emailbilling emailaddress
     username userlogin login reviewer"""
 _ITEM = """item itemid productid articleid styleid movieid bookid trackid songid iid parentasin asin
     producthandle productcode itemcode stockcode itemnumber articlenumber artikelnummer"""
 _SKU = "sku variantsku lineitemsku productsku itemsku variantid"
-_PRODUCT = "product article movie isbn artikel produit producto"
+_PRODUCT = "itemno productno product article movie isbn artikel produit producto"
 
 
 def key_of(name: str) -> str:
     """A header without its case, accents, spaces and punctuation."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
+    words = unicodedata.normalize("NFKD", name.casefold()).replace(" #", "no")
+    return "".join(filter(str.isalnum, words))
 
 
 def without_skipped(names: Sequence[str], options: ReadOptions) -> list[str]:

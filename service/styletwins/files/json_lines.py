@@ -77,7 +77,7 @@ def _lines(source: Source) -> Iterator[tuple[int, Any]]:
 
 def _row(line: int, entry: Any, names: list[str]) -> Row:
     if isinstance(entry, orjson.JSONDecodeError):
-        return Row(line, [entry.doc], f"is not JSON: {entry.msg}")
+        return Row(line, [orjson.dumps(entry.doc).decode()], f"is not JSON: {entry.msg}")
     if not isinstance(entry, dict):
         return Row(line, [], "is not a JSON object")
     values = map(entry.get, names)

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import polars as pl
 
-from styletwins.files.cells import clean_text
+from styletwins.files.cells import FENCE, TOTAL, clean_text
 from styletwins.files.headers import EVENTS, ITEMS, Vocabulary
 from styletwins.files.numbers import read_any_number
 from styletwins.files.options import ReadOptions
 from styletwins.files.table import Row, filled_rows
 
 SAMPLE_ROWS = 50
-_TOTAL = r"(?i)^\s*((grand |sub)?totals?|summe|gesamt):?\s*$"
 
 
 class Layout(NamedTuple):
@@ -25,11 +24,12 @@ class Layout(NamedTuple):
         """Leave out empty rows and what precedes the data; mark other rows that are not data."""
         chunk = filled_rows(chunk.filter(pl.col("line") >= self.first_line))
         repeats = pl.all_horizontal(pl.nth(i) == name for i, name in enumerate(self.names[:3]))
-        is_total = pl.col("0").str.contains(_TOTAL)
         problem = pl.when(repeats).then(pl.lit("repeats the header")).otherwise("problem")
-        if chunk.tail(1).select(is_total.any()).item():
+        last = chunk["0"].tail(1).fill_null("").str.join().item()
+        if TOTAL.match(last) or last == FENCE:
+            cause = "ends a block of code" if last == FENCE else "is a row of totals"
             is_last = pl.col("line") == pl.col("line").last()
-            problem = pl.when(is_last).then(pl.lit("is a row of totals")).otherwise(problem)
+            problem = pl.when(is_last).then(pl.lit(cause)).otherwise(problem)
         return chunk.with_columns(problem=problem)
 
 

@@ -20,7 +20,7 @@ from styletwins.files.report import Reject, Report
 from styletwins.files.table import chunk_of
 
 BATCH_SIZE = 10_000
-Record = TypeVar("Record", Item, User)
+Record = TypeVar("Record", bound=Item | User)
 
 
 class Batch(NamedTuple, Generic[Record]):
@@ -36,11 +36,11 @@ class RecordFile(Generic[Record]):
     ) -> None:
         table = open_table(path, vocabulary, options)
         vocabulary.locate(table.names, options)  # before a long read
-        self._schema = schema
+        self._schema: Schema = schema
         # A product's rows may lie anywhere in the file, so its text is held whole.
-        self._rows = pl.concat([chunk_of([], len(table.names)), *table.read()])
+        self._rows: pl.DataFrame = pl.concat([chunk_of([], len(table.names)), *table.read()])
         self.rows = self._rows.height
-        self.report = Report(table.names, list(table.notes))
+        self.report = Report(table.names, list(table.notes), table.text)
         sound = self._rows.filter(pl.col("problem").is_null())
         self._describer = Describer(table, sound, vocabulary, options, self.report)
         self._groups, self._unnamed = group_rows(

@@ -20,6 +20,7 @@ class Reject(NamedTuple):
 class Report:
     names: list[str]  # of the file's columns
     found: list[str]  # one line for each finding
+    shown: Callable[[str], str]  # a cell as plain text
     used: int = 0  # rows
     rejected: int = 0
     first_rejects: list[Reject] = field(default_factory=list)

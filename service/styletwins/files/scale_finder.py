@@ -23,24 +23,27 @@ def find_scale(counts: Mapping[float, int]) -> Scale:
     total = sum(counts.values())
     if not total:
         return DEFAULT_SCALE
-    slips = max(total // 20, total > 5)
-    for top, written in _USUAL.items():
-        if top in _RARE_TOPS and not _stops_at(top, counts):
-            continue
-        held = {scale: _held(scale, counts) for scale in map(parse_scale, written.split())}
-        # Below zero, a few slips are likelier than a scale that is hardly used.
-        if sum(count for rating, count in counts.items() if rating < 0) <= total // 100:
-            held = {scale: count for scale, count in held.items() if scale.low >= 0}
-        if max(held.values()) >= total - slips:
-            return max(held, key=held.__getitem__)
+    for slips in (max(total // 20, total > 5), total // 4):
+        for top, written in _USUAL.items():
+            scales = (scale for scale in map(parse_scale, written.split()) if _suits(scale, counts))
+            held = {scale: _held(scale, counts) for scale in scales}
+            if max(held.values(), default=0) >= total - slips and _stops_at(top, counts):
+                return max(held, key=held.__getitem__)
     raise InvalidInputError(
         f"its ratings, {len(counts):,} different ones from {min(counts):g} to {max(counts):g}, fit "
         "no usual scale; give --scale LOW..HIGH/STEP, or --map rating= with --type to ignore them"
     )
 
 
+def _suits(scale: Scale, counts: Mapping[float, int]) -> bool:
+    """A scale that reaches below zero must be seen to, since -1 often stands for no rating."""
+    return scale.low >= 0 or counts.get(scale.low, 0) > sum(counts.values()) // 100
+
+
 def _stops_at(top: int, counts: Mapping[float, int]) -> bool:
-    """Whether ratings that never pass `top` show that their scale ends there."""
+    """A few ratings that never pass a rare top do not show that their scale ends there."""
+    if top not in _RARE_TOPS:
+        return True
     telling = sum(counts.values()) >= _ENOUGH_TO_TELL or (top == 1 and min(counts) <= 0)
     return telling and not any(top < rating <= 10 for rating in counts)
 

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from datetime import date, time
 from itertools import islice
+from typing import Any
 
 import polars as pl
 from python_calamine import (
@@ -33,7 +34,8 @@ def open_workbook(source: Source, vocabulary: Vocabulary, options: ReadOptions) 
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if options.sheet and options.sheet not in book.sheet_names:
             raise InvalidInputError(f"has no sheet {quoted(options.sheet)} among {names}")
-        sheets = [book.get_sheet_by_name(n) for n in ([options.sheet] if options.sheet else names)]
+        wanted = [options.sheet] if options.sheet else names
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted]
     except CalamineError as error:
         raise InvalidInputError(
             f"cannot be read as a workbook ({error}); if it is a zip archive, unpack it"
@@ -61,7 +63,8 @@ def open_workbook(source: Source, vocabulary: Vocabulary, options: ReadOptions) 
 
 def _rows(sheet: CalamineSheet, limit: int | None = None) -> Iterator[Row]:
     first_line = (sheet.start or (0, 0))[0] + 1
-    for line, cells in enumerate(sheet.to_python(nrows=limit, preserve_errors=True), first_line):
+    rows: list[list[Any]] = sheet.to_python(nrows=limit, preserve_errors=True)
+    for line, cells in enumerate(rows, first_line):
         yield Row(line, [_text(cell) for cell in cells])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from styletwins.domain.errors import InvalidInputError, quoted
-from styletwins.domain.events import Event
+from styletwins.domain.events import KIND_NAMES, Event
 from styletwins.domain.schemas import EventSchema, load
 from styletwins.files.cells import means_nothing
 from styletwins.files.headers import key_of
@@ -41,6 +41,9 @@ def read_signal(values: Mapping[str, Any], default_type: str, default_scale: str
     kind = given.get("type", default_type)
     data = {**given, "item": "-", "at": 0}
     data["type"] = _TYPES.get(key_of(kind), kind) if isinstance(kind, str) else kind
+    if data["type"] not in KIND_NAMES:
+        problem = f"{quoted(kind)} is not one of {', '.join(KIND_NAMES)}"
+        raise InvalidInputError.of("type", f"{problem}; --map type= ignores the column")
     if "rating" in given:
         data["rating"] = read_rating(given["rating"])
     if isinstance(count := given.get("count"), str):

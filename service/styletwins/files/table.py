@@ -50,6 +50,9 @@ class Table:
     def value(self, cell: str) -> Any:
         return orjson.loads(cell) if self.is_json else clean(cell)
 
+    def text(self, cell: str) -> str:
+        return str(self.value(cell)) if cell.startswith('"') or not self.is_json else cell
+
     def holds_float_ids(self, column: pl.Series) -> bool:
         """Whether all are like `12.0`, as a data frame writes integers that have gaps."""
         pattern = f"^{FLOAT_ID}$"
