@@ -7,7 +7,14 @@ groups:
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: An API instance cannot be scraped. Check the process, Redis and the scraper's key.
+          summary: An API instance cannot be scraped. Check the process and the scraper's key.
+
+      - alert: StyleTwinsNoRedis
+        expr: styletwins_store_up == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: An API instance cannot use Redis.
 
       - alert: StyleTwinsFailingRequests
         expr: >-

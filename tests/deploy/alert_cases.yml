@@ -5,6 +5,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'up{job="styletwins"}', values: 1x480}
+      - {series: 'styletwins_store_up{job="styletwins"}', values: 1x480}
       - {series: 'styletwins_responses_total{job="styletwins",status="200"}', values: 0+1000x480}
       - {series: 'styletwins_responses_total{job="styletwins",status="503"}', values: 0+1x480}
       - {series: 'styletwins_events_total{job="styletwins"}', values: 0+10x480}
@@ -21,6 +22,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'up{job="styletwins"}', values: 0x480}
+      - {series: 'styletwins_store_up{job="styletwins"}', values: 0x480}
       - {series: 'styletwins_responses_total{job="styletwins",status="200"}', values: 0+1000x480}
       - {series: 'styletwins_responses_total{job="styletwins",status="503"}', values: 0+50x480}
       - series: 'styletwins_request_seconds_bucket{job="styletwins",route="/v1/recommendations",le="1"}'
@@ -40,4 +42,4 @@ tests:
     promql_expr_test:
       - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
         eval_time: 8h
-        exp_samples: [{labels: "{}", value: 8}]
+        exp_samples: [{labels: "{}", value: 9}]

@@ -15,6 +15,7 @@ from tests.support.processes import is_running, kill_all, wait_for
 from tests.support.redis_servers import RedisServer
 from tests.support.service import Client, Service, styletwins
 
+API_ONLY = ["serve", "--port", 0, "--no-worker"]
 RATING = {"user": "ann", "item": "coat", "rating": 5}
 
 
@@ -141,7 +142,7 @@ def test_a_redis_that_is_absent_at_the_start_is_waited_out(tmp_path):
 
 def test_an_eviction_policy_that_drops_data_is_refused(tmp_path):
     with RedisServer(maxmemory="100mb", maxmemory_policy="allkeys-lru") as redis:
-        refused = styletwins("serve", "--port", 0, data=tmp_path, redis_url=redis.url, check=False)
+        refused = styletwins(*API_ONLY, data=tmp_path, redis_url=redis.url, check=False)
     assert refused.returncode == 1
     assert "maxmemory-policy allkeys-lru" in refused.stderr
     assert "Traceback" not in refused.stderr
@@ -150,6 +151,6 @@ def test_an_eviction_policy_that_drops_data_is_refused(tmp_path):
 def test_a_newer_format_is_refused(tmp_path):
     with open_store(Settings(tmp_path)) as store:
         set_field(store, "format", "999")
-    refused = styletwins("serve", "--port", 0, data=tmp_path, check=False)
+    refused = styletwins(*API_ONLY, data=tmp_path, check=False)
     assert refused.returncode == 1
     assert "format version 999" in refused.stderr

@@ -11,7 +11,6 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 from prometheus_client import multiprocess
 
-from styletwins.api.app import create_app
 from styletwins.domain.errors import StyleTwinsError, UnavailableError
 from styletwins.runtime.connection import open_store
 from styletwins.runtime.http_worker import MAX_REQUEST_LINE, HttpWorker
@@ -54,6 +53,9 @@ def serve_api(socket_fd: int, workers: int, threads: int) -> None:
         except UnavailableError as error:
             log.warning("answering 503 until Redis is back", extra={"cause": error.message})
         cache = private_folder(settings.data, "cache")
+        # Imported only now, so that a refusal does not wait for the kernels to compile.
+        from styletwins.api.app import create_app
+
         app = create_app(
             store, settings.api_keys, settings.cors_origins, cache, settings.access_log
         )
