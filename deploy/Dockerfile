@@ -1,13 +1,14 @@
 # From the repository's root: docker build --file deploy/Dockerfile --tag styletwins .
-FROM python:3.11-slim AS build
+# The full image has the C compiler that the `fast` extra needs.
+FROM python:3.11 AS build
 RUN pip install --no-cache-dir "uv>=0.14,<0.15"
 ENV UV_PROJECT_ENVIRONMENT=/opt/styletwins UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1
 WORKDIR /source
 COPY pyproject.toml uv.lock README.md ./
-RUN uv sync --locked --no-dev --no-install-project
+RUN uv sync --locked --no-dev --extra fast --no-install-project
 COPY service service
 COPY workers workers
-RUN uv sync --locked --no-dev --no-editable
+RUN uv sync --locked --no-dev --extra fast --no-editable
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home --home-dir /var/lib/styletwins styletwins
