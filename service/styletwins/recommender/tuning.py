@@ -1,0 +1,89 @@
+"""Fitting the blend and the alert rule, and judging the lists, on held-out events."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from styletwins.domain.history import seen_rows
+from styletwins.model import blend
+from styletwins.model.arrays import Floats, Mask, Rows
+from styletwins.model.blend_fitting import Choices, fit_blend
+from styletwins.model.interest.negatives import Negatives
+from styletwins.recommender import alerts
+from styletwins.recommender.holdout import Holdout, Moment
+from styletwins.recommender.recommender import Recommender
+from styletwins.recommender.snapshot import Snapshot
+
+_CHOICES, _RIVALS, _REDRAWS = 8_000, 255, 20
+_LISTS, _SCANNED_ROWS = 2_000, 50_000_000
+_DISCOUNTS = 1 / np.log2(np.arange(2, 12))
+
+
+class Verdict(NamedTuple):
+    ndcg: float | None
+    trending_ndcg: float | None
+    alert_rule: Floats
+
+
+def tune_blend(
+    snapshot: Snapshot, holdout: Holdout, described: Mask, rng: np.random.Generator
+) -> Floats:
+    """Fit the blend of a snapshot that has not seen the held-out events."""
+    recommender = Recommender(snapshot)
+    size = min(_CHOICES, len(holdout.held))
+    terms = np.zeros((size, len(blend.TERMS), 1 + _RIVALS), np.float32)
+    log_weights = np.full((size, 1 + _RIVALS), -np.inf, np.float32)
+    stages = np.full(size, -1)
+    for choice, moment in enumerate(holdout.moments(recommender, described, size, rng)):
+        if choice % (1 + size // _REDRAWS) == 0:
+            trending = recommender.popularity("trending")
+            negatives = Negatives(np.exp(trending - trending.max()) + 1e-9, _RIVALS)
+        rivals, weights = negatives.draw(rng)
+        free = ~np.isin(rivals, np.append(moment.history["item"], moment.item), kind="table")
+        free &= described[rivals] | (recommender.tables.counts.all_time[rivals] > 0)
+        rows = np.append(moment.item, rivals[free][:_RIVALS])
+        log_weights[choice, : len(rows)] = np.append(0, weights[free][:_RIVALS])
+        stages[choice], terms[choice, :, : len(rows)] = _terms(recommender, holdout, moment, rows)
+    each = (stages == stage for stage in range(blend.N_STAGES))
+    return fit_blend([Choices(terms[chosen], log_weights[chosen]) for chosen in each])
+
+
+def judge(
+    snapshot: Snapshot, holdout: Holdout, described: Mask, rng: np.random.Generator
+) -> Verdict:
+    """Compare top tens with what their users went on to like."""
+    recommender, dataset = Recommender(snapshot), holdout.dataset
+    eligible = np.ones(dataset.n_items, bool)
+    most = int(np.clip(_SCANNED_ROWS // dataset.n_items, 200, _LISTS))
+    gains, cases, hits = [], [], []
+    for user, history, _, liked in holdout.moments(recommender, described, most, rng, True):
+        profile = recommender.profile(history, dataset.scales, dataset.attributes[user])
+        seen = seen_rows(history)
+        rows, scores = recommender.top(profile, eligible, seen, alerts.HEAD)
+        trending, _ = recommender.top(None, eligible, seen, 10)
+        gains.append((_ndcg(rows[:10], liked), _ndcg(trending, liked)))
+        if profile is not None:
+            cases.append(alerts.evidence(scores[:10], scores, profile[0]))
+            hits.append(np.isin(rows[:10], liked))
+    ndcg, trending_ndcg = np.mean(gains, axis=0).tolist() if gains else (None, None)
+    rule = alerts.fit_rule(np.vstack(cases), np.concatenate(hits)) if hits else alerts.DEFAULT_RULE
+    return Verdict(ndcg, trending_ndcg, rule)
+
+
+def _terms(
+    recommender: Recommender, holdout: Holdout, moment: Moment, rows: Rows
+) -> tuple[int, Floats]:
+    """The user's stage, and the blend's terms [term, row]."""
+    view, dataset = recommender.tables.view, holdout.dataset
+    # Some are taken as guests, or attributes that tell all would leave histories with no weight.
+    attributes = dataset.attributes[moment.user] if len(moment.history) % 3 != 1 else {}
+    events, touches, features = recommender.read(moment.history, dataset.scales, attributes)
+    interest = view.interest.channels(touches, features) @ view.interest.vectors.take(rows, 0).T
+    liking, offset = view.taste.liked_terms(view.taste.solve(events, dataset.scales, features))
+    liked = -np.logaddexp(0, -(view.taste.items.take(rows, 0) @ liking + offset))
+    terms = np.vstack([interest, liked, recommender.tables.item_terms(rows)])
+    return blend.stage_of(len(touches.items)), terms
+
+
+def _ndcg(listed: Rows, liked: Rows) -> float:
+    return _DISCOUNTS[: len(listed)] @ np.isin(listed, liked) / _DISCOUNTS[: len(liked)].sum()
