@@ -1,5 +1,6 @@
 """Peers that predict ratings: Surprise's SVD, and cmfrec with implicit features."""
 
+import click
 import cmfrec
 import numpy as np
 import pandas as pd
@@ -30,6 +31,8 @@ class SurpriseSvd(Model):
         self._svd.fit(self._trainset)
 
     def stars(self, shopper: Shopper, rows: Rows) -> Values:
+        if shopper.row is None:
+            raise click.ClickException("Surprise cannot fold in a new user")
         return np.array([self._svd.predict(shopper.row, row).est for row in rows.tolist()])
 
 

@@ -50,3 +50,10 @@ def two_camps(users=120, items=60, each=24, seed=0):
 
 def shuffled(events, items=()):
     return dataset_of(EventTable.of(events), items)
+
+
+def write_csv(ratings, folder):
+    rows = [f"{e.user},{e.item},{e.level + 1},{10**9 + e.at // 1000}" for e in ratings]
+    path = folder / "ratings.csv"
+    path.write_text("\n".join(["user,item,rating,at", *rows]))
+    return path

@@ -5,15 +5,12 @@ from click.testing import CliRunner
 
 from styletwins.cli.main import main
 from styletwins.evaluation.methods import METHODS
-from tests.evaluation.shops import two_camps
+from tests.evaluation.shops import two_camps, write_csv
 
 
 @pytest.fixture
 def ratings(tmp_path):
-    rows = [f"{e.user},{e.item},{e.level + 1},{10**9 + e.at // 1000}" for e in two_camps()]
-    path = tmp_path / "ratings.csv"
-    path.write_text("\n".join(["user,item,rating,at", *rows]))
-    return path
+    return write_csv(two_camps(), tmp_path)
 
 
 def run(*arguments):

@@ -5,7 +5,7 @@ import pytest
 
 from styletwins.domain.events import Event, Kind
 from styletwins.evaluation.signals import verdicts
-from styletwins.evaluation.splits import random_split, time_split, user_split
+from styletwins.evaluation.splits import random_split, time_split, timeless_split, user_split
 from tests.evaluation.shops import in_given_order, rating, shuffled, two_camps
 
 
@@ -50,6 +50,13 @@ def test_a_held_out_purchase_takes_its_view_along():
     held = set(zip(split.owners, split.events["item"], strict=True))
     assert len(split.events) == len(events) // 5
     assert held.isdisjoint(zip(past.owners(), past.events["item"], strict=True))
+
+
+def test_a_timeless_split_keeps_no_trace_of_order():
+    events = two_camps()
+    backwards = [event._replace(at=10**10 - event.at) for event in events]
+    first, second = (timeless_split(shuffled(each), 0.2, seed=0) for each in (events, backwards))
+    assert np.array_equal(first.past.dataset.events, second.past.dataset.events)
 
 
 def test_replay_holds_out_the_newest_tenth_and_shuffles_ties():

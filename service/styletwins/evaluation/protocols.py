@@ -10,7 +10,7 @@ from styletwins.evaluation import lists, ratings, twins
 from styletwins.evaluation.metrics import Estimate, Tally
 from styletwins.evaluation.model import Method, Model, Task
 from styletwins.evaluation.signals import is_rating
-from styletwins.evaluation.splits import Split, random_split, time_split, user_split
+from styletwins.evaluation.splits import Split, random_split, time_split, timeless_split, user_split
 from styletwins.recommender.dataset import Dataset
 
 MIN_EVENTS = 20
@@ -41,7 +41,7 @@ HOLDOUT_RATINGS = Trial(
     partial(random_split, share=0.1),
     {Task.RATINGS: ratings.judge_holdout, Task.TWINS: twins.judge_twins},
 )
-HOLDOUT_LISTS = Trial(partial(random_split, share=0.2), {Task.LISTS: lists.judge_holdout})
+HOLDOUT_LISTS = Trial(partial(timeless_split, share=0.2), {Task.LISTS: lists.judge_holdout})
 WEAK_STRONG = Trial(user_split, {Task.RATINGS: ratings.judge_weak_strong})
 NEWCOMER = Trial(user_split, {Task.RATINGS: ratings.judge_newcomers})
 REPLAY = Trial(time_split, {Task.LISTS: lists.judge_replay})
@@ -120,6 +120,8 @@ def _notes(
         notes.append("The events have no times that differ, so they are replayed in random order.")
     elif protocol == "replay" and times.min() == UNKNOWN_TIME:
         notes.append("Events with no time count as the oldest.")
+    if protocol == "holdout" and times.min() < times.max():
+        notes.append("Lists are judged without the events' times; replay judges them in order.")
     if protocol != "replay" and len(dataset.scales) > 1:
         notes.append("There are several scales; RMSE is in units of the commonest.")
     sizes = [figure.n for figures in models.values() for figure in figures.values()]

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from styletwins.domain.events import Events
+from styletwins.domain.times import UNKNOWN_TIME
 from styletwins.evaluation.signals import is_rating, pair_keys, verdicts
 from styletwins.recommender.dataset import Dataset
 
@@ -50,6 +51,17 @@ def random_split(dataset: Dataset, share: float, seed: int) -> Split:
     pairs, pair_of_event = np.unique(pair_keys(dataset), return_inverse=True)
     held = np.random.default_rng(seed).permutation(len(pairs)) < round(share * len(pairs))
     return _split(dataset, np.flatnonzero(held[pair_of_event]))
+
+
+def timeless_split(dataset: Dataset, share: float, seed: int) -> Split:
+    """A random split with the times removed.
+
+    Given times, a model learns to list what comes next, which a random split does not ask.
+    """
+    events = dataset.events.copy()
+    events["at"] = UNKNOWN_TIME
+    descriptions = (dataset.scales, dataset.items, dataset.attributes)
+    return random_split(Dataset.of(events, dataset.owners(), *descriptions), share, seed)
 
 
 def time_split(dataset: Dataset, seed: int) -> Split:
