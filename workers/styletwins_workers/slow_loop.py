@@ -81,7 +81,7 @@ class SlowLoop:
             log.info("training", reason=reason)
             self._trainer = subprocess.Popen([*_TRAINER, self._lease.token], stdin=subprocess.PIPE)
             # Requests come first.
-            os.setpriority(os.PRIO_PROCESS, self._trainer.pid, 19)
+            os.setpriority(os.PRIO_PROCESS, self._trainer.pid, 10)
 
     def close(self) -> None:
         if self._trainer:

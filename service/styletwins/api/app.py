@@ -37,7 +37,7 @@ def create_app(
     app.register_error_handler(StyleTwinsError, lambda error: _response(failure_of(error)))
     app.register_error_handler(HTTPException, _http_failure)
     routes = chain.from_iterable(TOPICS.values())
-    app.wsgi_app = Dispatcher(routes, app.wsgi_app, shop, access, cors_origins, access_log)  # type: ignore[method-assign, assignment]
+    app.wsgi_app = Dispatcher(routes, app.wsgi_app, shop, access, cors_origins, access_log)  # type: ignore[method-assign]
     return app
 
 

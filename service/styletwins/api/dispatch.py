@@ -53,7 +53,7 @@ class Dispatcher:
             methods = (*route.methods, "HEAD") if "GET" in route.methods else route.methods
             self._paths.setdefault(route.path, {}).update(dict.fromkeys(methods, route))
         self._others = others
-        self._shop = shop
+        self.shop = shop
         self._access = access
         self._origins = frozenset(cors_origins)
         self._access_log = access_log
@@ -105,7 +105,7 @@ class Dispatcher:
             _admit_browser(route, token)
         limit = min(route.max_body, MAX_BROWSER_BODY) if token else route.max_body
         parameters = read_parameters(route, method, environ, limit)
-        call = Call(self._shop, self._access, token)
+        call = Call(self.shop, self._access, token)
         if route.batch is None and (token or route.needs_user):
             parameters["user"] = call.user(parameters.get("user"))
         result = route.handler(call, parameters)

@@ -59,7 +59,7 @@ class Listing(Schema):
     n = whole(1, MAX_LIST, load_default=10)
     offset = whole(0, 10**9, load_default=0)
     details = flag("Add each item's title, image, attributes and other fields.")
-    exclude = several(own.Id(), MAX_BATCH, "Items to leave out.")
+    excluded = several(own.Id(), MAX_BATCH, "Items to leave out.", data_key="exclude")
     category = several(own.Id(), MAX_FILTER_TERMS, "Any of these.")
     tag = several(own.Id(), MAX_FILTER_TERMS, "All of these.")
     where = several(own.Where(), MAX_FILTER_TERMS, "Conditions on attributes; all must hold.")
@@ -68,7 +68,7 @@ class Listing(Schema):
     @post_load
     def _gather_page(self, data: dict[str, Any], **_: Any) -> dict[str, Any]:
         wanted = Filter(*(tuple(data.pop(name, ())) for name in ("category", "tag", "where")))
-        names = ("n", "offset", "exclude", "details", "diversity", "include_seen")
+        names = ("n", "offset", "excluded", "details", "diversity", "include_seen")
         data["page"] = Page(wanted=wanted, **{n: data.pop(n) for n in names if n in data})
         return data
 
@@ -121,22 +121,25 @@ class ScoredItem(Schema):
     score = own.Number(allow_none=True)
 
 
-class CandidateField(own.Parsed):
-    json_schema = {  # noqa: RUF012
-        "oneOf": [own.Id.json_schema, {"$ref": "#/components/schemas/ScoredItem"}]
-    }
-    _scored = ScoredItem()
+_SCORED_ITEM = ScoredItem()
 
-    @classmethod
-    def parse(cls, value: object) -> Candidate:
-        if not isinstance(value, dict):
-            return Candidate(parse_id(value), None)
-        if value.keys() == {"item", "score"}:
-            # Over ten times quicker than the schema, which names the field if there is a fault.
-            with suppress(InvalidInputError):
-                return Candidate(parse_id(value["item"]), own.parse_number(value["score"]))
-        scored = cls._scored.load(value)
-        return Candidate(scored["item"], scored.get("score"))
+
+def _parse_candidate(value: object) -> Candidate:
+    if not isinstance(value, dict):
+        return Candidate(parse_id(value), None)
+    if value.keys() == {"item", "score"}:
+        # Far quicker than the schema, which is left to name the field if there is a fault.
+        with suppress(InvalidInputError):
+            return Candidate(parse_id(value["item"]), own.parse_number(value["score"]))
+    scored = _SCORED_ITEM.load(value)
+    return Candidate(scored["item"], scored.get("score"))
+
+
+CandidateField = own.parsed_by(
+    "CandidateField",
+    _parse_candidate,
+    oneOf=[own.Id.json_schema, {"$ref": "#/components/schemas/ScoredItem"}],
+)
 
 
 class Rerank(OfUser):

@@ -55,10 +55,11 @@ def _validated(route: Route, query: str) -> dict[str, Any]:
 
 def _grouped(route: Route, query: str) -> dict[str, Any]:
     grouped: dict[str, Any] = {}
+    known = {field.data_key or name: field for name, field in route.takes.fields.items()}
     for name, value in parse_qsl(query, keep_blank_values=True, errors="surrogateescape"):
-        if isinstance(route.takes.fields.get(name), fields.List):
+        if isinstance(known.get(name), fields.List):
             grouped.setdefault(name, []).append(value)
-        elif name in grouped and name in route.takes.fields:
+        elif name in grouped and name in known:
             raise InvalidInputError.of(name, "is given more than once")
         else:
             grouped[name] = value

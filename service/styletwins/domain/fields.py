@@ -88,20 +88,22 @@ class Parsed(fields.Field[Any]):
             raise ValidationError(error.message) from None
 
 
-def _field(name: str, parse: Callable[[object], Any], **json_schema: Any) -> type[Parsed]:
+def parsed_by(name: str, parse: Callable[[object], Any], **json_schema: Any) -> type[Parsed]:
     return type(name, (Parsed,), {"parse": parse, "json_schema": json_schema})
 
 
-Id = _field("Id", parse_id, type=["string", "integer"], minLength=1, maxLength=MAX_ID_LENGTH)
-Text = _field("Text", parse_text, type="string", maxLength=MAX_TEXT_LENGTH)
-Number = _field("Number", parse_number, type="number")
-Whole = _field("Whole", parse_whole, type="integer")
-Count = _field("Count", parse_count, type="integer", minimum=1, maximum=MAX_COUNT)
-EventType = _field("EventType", parse_kind, type="string", enum=KIND_NAMES)
-Time = _field("Time", parse_time, type=["string", "number"], examples=["2026-09-01T10:00:00Z"])
-ScaleText = _field("ScaleText", parse_scale, type="string", examples=["1..5", "0.5..5/0.5"])
-Where = _field("Where", parse_condition, type="string", examples=["price<=100"])
-AttributeMap = _field("AttributeMap", parse_attributes, type="object", maxProperties=MAX_ATTRIBUTES)
+Id = parsed_by("Id", parse_id, type=["string", "integer"], minLength=1, maxLength=MAX_ID_LENGTH)
+Text = parsed_by("Text", parse_text, type="string", maxLength=MAX_TEXT_LENGTH)
+Number = parsed_by("Number", parse_number, type="number")
+Whole = parsed_by("Whole", parse_whole, type="integer")
+Count = parsed_by("Count", parse_count, type="integer", minimum=1, maximum=MAX_COUNT)
+EventType = parsed_by("EventType", parse_kind, type="string", enum=KIND_NAMES)
+Time = parsed_by("Time", parse_time, type=["string", "number"], examples=["2026-09-01T10:00:00Z"])
+ScaleText = parsed_by("ScaleText", parse_scale, type="string", examples=["1..5", "0.5..5/0.5"])
+Where = parsed_by("Where", parse_condition, type="string", examples=["price<=100"])
+AttributeMap = parsed_by(
+    "AttributeMap", parse_attributes, type="object", maxProperties=MAX_ATTRIBUTES
+)
 
 
 class Bounded(fields.List[Any]):

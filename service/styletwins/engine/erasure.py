@@ -56,7 +56,8 @@ def forget_idle_users(store: Store, idle_days: float) -> int:
 
 
 def _merged_digests(state: UserState) -> list[bytes]:
-    return [digest_of(merged) for merged in (state.user or {}).get("merged_ids", ())]
+    user = state.user
+    return [digest_of(merged) for merged in user.get("merged_ids", ())] if user else []
 
 
 def _emptied(state: UserState) -> Change:

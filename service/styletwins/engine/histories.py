@@ -20,21 +20,26 @@ def is_placed(events: Events, n_items: int, scales: Sequence[Scale]) -> NDArray[
     return (events["item"] < n_items) & (events["scale"] < max(len(scales), 1))
 
 
+def redirected(events: Events, redirects: NDArray[np.int32] | None) -> Events:
+    """Move events on an id that has since become an alias to its item, in place."""
+    if redirects is not None:
+        rows = events["item"]
+        covered = rows < len(redirects)
+        rows[covered] = redirects[rows[covered]]
+    return events
+
+
 def current_events(
     events: Events, owners: NDArray[np.int32], catalogue: Catalogue, scales: Sequence[Scale]
 ) -> tuple[Events, NDArray[np.int32]]:
-    """Move events on an id that has since become an alias to its item.
-
-    Also leaves out events whose item a failover lost.
-    """
+    """Histories with aliases resolved, and without events whose item a failover lost."""
     redirects = catalogue.redirects()
-    placed = is_placed(events, len(catalogue if redirects is None else redirects), scales)
+    placed = is_placed(events, len(catalogue), scales)
     if not placed.all():
         events, owners = events[placed], owners[placed]
     if redirects is None:
         return events, owners
-    events["item"] = redirects[events["item"]]
-    order = settled_order(events, owners)
+    order = settled_order(redirected(events, redirects), owners)
     return events.take(order), owners[order]
 
 

@@ -19,8 +19,10 @@ Refusals = list[tuple[int, str]]
 class _Draft:
     """The catalogue as it would be after the changes made so far."""
 
-    def __init__(self, catalogue: Catalogue) -> None:
+    def __init__(self, catalogue: Catalogue, last_aliases: Mapping[str, Sequence[str]]) -> None:
+        """`last_aliases` are those that the batch's items will end up with."""
         self._catalogue = catalogue
+        self._last_aliases = last_aliases
         self.items: dict[str, Item] = {}
         self.deletions = 0
         self._alias_owners: dict[str, str] = {}
@@ -38,8 +40,7 @@ class _Draft:
     def set(self, item: Item) -> None:
         for alias in () if "deleted" in item else item.get("aliases", ()):
             other = self.find(alias)
-            # A row that only events created has nothing to lose by becoming an alias.
-            if other and other["id"] != item["id"] and len(other) > 1 and "deleted" not in other:
+            if other and other["id"] != item["id"] and self._keeps(other, alias):
                 raise InvalidInputError.of(
                     "aliases", f"{quoted(alias)} already means the item {quoted(other['id'])}"
                 )
@@ -54,6 +55,12 @@ class _Draft:
             if row is None or document != self._catalogue.document(row):
                 documents[item_id] = document
         return documents
+
+    def _keeps(self, item: Item, name: str) -> bool:
+        if name != item["id"]:
+            return name in self._last_aliases.get(item["id"], [name])
+        # A row that only events created has nothing to lose by becoming an alias.
+        return len(item) > 1 and "deleted" not in item
 
     def _own(self, item_id: str) -> Item | None:
         if item_id in self.items:
@@ -82,7 +89,7 @@ def delete_item(mirror: CatalogueMirror, name: str) -> None:
 
 def get_item(mirror: CatalogueMirror, name: str) -> Item:
     mirror.follow()
-    return _existing(_Draft(mirror.catalogue), name)
+    return _existing(_Draft(mirror.catalogue, {}), name)
 
 
 def _put(draft: _Draft, given: Mapping[str, Any]) -> None:
@@ -124,9 +131,14 @@ def _commit(
     lenient: bool = False,
 ) -> Refusals:
     store = mirror.store
+    last_aliases = {
+        given["id"]: given.get("aliases") or ()
+        for given in inputs
+        if change is _put or "aliases" in given
+    }
     for _ in attempts():
         head = mirror.follow()
-        draft, refusals = _Draft(mirror.catalogue), []
+        draft, refusals = _Draft(mirror.catalogue, last_aliases), []
         for position, given in enumerate(inputs):
             try:
                 change(draft, given)

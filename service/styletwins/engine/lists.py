@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,19 +49,22 @@ def onboarding(shopper: Shopper, page: Page) -> ItemList:
     return item_list(shopper, unseen_page(shopper, page, ranking), page)
 
 
-def popular(view: View, page: Page, by: str) -> ItemList:
+def popular(view: View, page: Page, by: Literal["trending", "all_time"]) -> ItemList:
     ranking = by_scores(view, view.model.recommender.popularity(by))
     return item_list(Shopper(view), ranked_page(view, page, ranking), page)
 
 
-def similar(shopper: Shopper, page: Page, names: Sequence[str], by: str) -> ItemList:
+def similar(
+    shopper: Shopper, page: Page, names: Sequence[str], by: Literal["taste", "content", "together"]
+) -> ItemList:
     view, recommender = shopper.view, shopper.view.model.recommender
     rows = view.rows_of(names)
     if not len(rows):
         raise NotFoundError(f"there is no item {quoted(names[0])}", {"item": names[0]})
-    ranking: Ranking = partial(recommender.similar, rows, by)
     if by == "content" or not view.model.generation:
         ranking = by_scores(view, view.catalogue.similar_scores(rows))
+    else:
+        ranking = partial(recommender.similar, rows, by)
 
     def personal_order(block: Rows, scores: Floats) -> NDArray[np.intp]:
         return blended_order(scores, recommender.score(shopper.profile, block), _SIMILAR_STRENGTH)

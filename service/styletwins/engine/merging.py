@@ -70,7 +70,7 @@ def _finish(store: Store, guest: UserState) -> bool:
             erased_at = max(state.erased_ms, started)
             return None
         merged = {
-            **described,
+            "discoverable": described.get("discoverable", True),
             **user,
             "attributes": described.get("attributes", {}) | user.get("attributes", {}),
             "merged_ids": [*user.get("merged_ids", ()), *guest_ids],

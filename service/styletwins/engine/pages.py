@@ -24,7 +24,7 @@ class Page:
     n: int = 10
     offset: int = 0
     wanted: Filter = ANY_ITEM
-    exclude: Sequence[str] = ()
+    excluded: Sequence[str] = ()
     details: bool = False
     diversity: float = 0
     include_seen: bool = False
@@ -46,8 +46,8 @@ def ranked_page(
     left_out: Rows = NO_ROWS,
     order_of: Callable[[Rows, Floats], NDArray[np.intp]] | None = None,
 ) -> Ranked:
-    if page.exclude:
-        left_out = np.concatenate([left_out, view.rows_of(page.exclude)])
+    if page.excluded:
+        left_out = np.concatenate([left_out, view.rows_of(page.excluded)])
     best: Best = partial(ranking, view.eligible(page.wanted), left_out)
     if (groups := view.catalogue.groups()) is not None:
         best = one_per_group(best, groups)

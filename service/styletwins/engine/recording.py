@@ -7,6 +7,7 @@ import numpy as np
 from styletwins.domain.events import Events, EventTable, Kind
 from styletwins.domain.history import first_touches, settle, settled_order
 from styletwins.engine.catalogue_mirror import CatalogueMirror
+from styletwins.engine.histories import redirected
 from styletwins.engine.user_changes import (
     change_user,
     change_users,
@@ -31,6 +32,7 @@ class Arrivals:
         if len(events) > 1:
             order = settled_order(events, owners)
             events, owners = events.take(order), owners[order]
+        self.redirects = mirror.catalogue.redirects()
         self._events = events
         self._packed = pack(events)
         self.starts: list[int] = owners.searchsorted(np.arange(len(self.user_ids) + 1)).tolist()
@@ -70,7 +72,7 @@ def record(
             change.set_user({"id": arrivals.user_ids[user_row]})
         stored = state.packed
         if stored or not importing:
-            history = unpack(stored)
+            history = redirected(unpack(stored), arrivals.redirects)
             if not importing:
                 change.touches = pack(first_touches(history, new))
             packed = joined(history, new)
@@ -92,17 +94,16 @@ def joined(history: Events, arrivals: Events) -> bytes:
 
 def delete_events(mirror: CatalogueMirror, digest: bytes, item: str, kind: Kind | None) -> None:
     mirror.follow()
-    row, redirects = mirror.catalogue.row_of(item), mirror.catalogue.redirects()
+    row = mirror.catalogue.row_of(item)
     if row is None:
         return
-    rows = [row] if redirects is None else np.flatnonzero(redirects == row)
 
     def edit(named: UserState) -> Change | None:
         state = follow_merges(mirror.store, named)
         if not state.document:
             return None
-        history = unpack(state.packed)
-        doomed = np.isin(history["item"], rows)
+        history = settle(redirected(unpack(state.packed), mirror.catalogue.redirects()))
+        doomed = history["item"] == row
         if kind is not None:
             doomed &= history["kind"] == kind.value
         change = Change(state)

@@ -42,7 +42,8 @@ class Shopper:
 
     @property
     def attributes(self) -> Attributes:
-        return (self.user or {}).get("attributes", {})
+        user = self.user
+        return user.get("attributes", {}) if user else {}
 
     @property
     def source(self) -> str:

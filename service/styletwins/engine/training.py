@@ -120,6 +120,6 @@ def _twin_arrays(store: Store, census: Census, snapshot: Snapshot) -> dict[str, 
 
 def _checked_halves(snapshot: Snapshot) -> list[str]:
     for name, array in snapshot.arrays.items():
-        if array.dtype.kind == "f" and array.size and np.isnan(array.max()):
-            raise BrokenModelError(f"training left NaN in {name}; the earlier model stays in use")
+        if array.dtype.kind == "f" and not np.isfinite(array).all():
+            raise BrokenModelError(f"training gave non-finite values in {name}")
     return halved_names(snapshot)

@@ -64,7 +64,8 @@ def picks(store: Store, shopper: Shopper, page: Page) -> ItemList:
     liked = liked_positions(events, owners, view.scales)
     liked = liked[events["item"][liked] < view.n_items]
     rows, places = np.unique(events["item"][liked], return_inverse=True)
-    votes = np.bincount(places, np.array([twin.similarity for twin in found])[owners[liked]])
+    weights = np.array([twin.similarity for twin in found])[owners[liked]]
+    votes = np.bincount(places, weights).astype(np.float32)
 
     def ranking(eligible: Mask, exclude: Rows, k: int) -> Ranked:
         best, scores = select(votes, eligible[rows] & ~np.isin(rows, exclude), NO_ROWS, k)

@@ -30,11 +30,14 @@ class Upkeep:
         with self._starting:
             if self._started_in != os.getpid():
                 self._started_in = os.getpid()
-                for chore in (self._shop.mirror.refresh, self._shop.save_profiles):
+                for chore in (self._shop.mirror.refresh, self._shop.save_profiles, self._warm):
                     threading.Thread(target=self._repeat, args=(chore,), daemon=True).start()
 
     def stop(self) -> None:
         self._stopped.set()
+
+    def _warm(self) -> None:
+        self._shop.mirror.items.catalogue.warm()
 
     def _repeat(self, chore: Callable[[], object]) -> None:
         last_failure = ""

@@ -45,7 +45,7 @@ class ServerLink:
             connection = self._idle.pop()
         except IndexError:
             connection = self._client.connection_pool.make_connection()
-        packed = [b"".join(map(hiredis.pack_command, commands))]
+        packed = [b"".join(map(hiredis.pack_command, commands))]  # type: ignore[arg-type]
         try:
             try:
                 return _exchange(connection, packed, len(commands))
