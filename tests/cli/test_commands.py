@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from styletwins.cli.main import main
 from tests.support.processes import environment, free_port, run, wait_for
-from tests.support.service import Client, Service
+from tests.support.service import STYLETWINS, Client, Service
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +42,12 @@ def test_serve_starts_its_children_without_loading_heavy_libraries():
     program = "import sys, styletwins.cli.main, styletwins.cli.serve_command; print(*sys.modules)"
     loaded = set(run([sys.executable, "-c", program], environment()).stdout.split())
     assert not loaded & {"numpy", "redis", "flask", "rich"}
+
+
+def test_help_does_not_wait_for_the_compiler():
+    imports = run([sys.executable, "-X", "importtime", *STYLETWINS[1:], "--help"], environment())
+    assert "styletwins.engine.status" in imports.stderr
+    assert "numba" not in imports.stderr
 
 
 def test_a_failure_is_one_line(tmp_path):

@@ -15,8 +15,9 @@ from styletwins.engine.keys import stored_keys
 from styletwins.engine.mailing import every_list
 from styletwins.engine.status import read_status
 from styletwins.engine.training import train_now
-from styletwins.runtime.backup import back_up, restore
+from styletwins.runtime.backup import back_up
 from styletwins.runtime.backup_file import Record, read_records, write_records
+from styletwins.runtime.restore import restore
 from styletwins.store.store import Store
 from tests.support.redis_servers import RedisCluster, RedisServer
 

@@ -12,7 +12,6 @@ from styletwins.demo.loading import load_shop
 from styletwins.demo.shop import generate_shop
 from styletwins.engine.keys import stored_keys
 from styletwins.engine.status import read_status
-from styletwins.engine.training import train_now
 from styletwins.runtime.connection import open_store
 from styletwins.runtime.logs import configure_logging
 from styletwins.runtime.settings import Settings, load_settings
@@ -53,6 +52,9 @@ def command(seed: int, garments: int, shoppers: int, **options: Any) -> None:
                 click.echo(f"Generating {garments:,} garments and {shoppers:,} shoppers...")
                 load_shop(store, generate_shop(seed, garments, shoppers))
                 click.echo("Training. The first start on a machine also compiles the model...")
+                # Imported only now, since that is what compiles it.
+                from styletwins.engine.training import train_now
+
                 train_now(store)
             key = (settings.api_keys or stored_keys(store))[0]
         fields = {

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from styletwins.runtime.backup import restore
 from styletwins.runtime.connection import open_store
 from styletwins.runtime.settings import load_settings
 from styletwins.store.feed import read_totals
@@ -15,6 +14,9 @@ from styletwins.store.feed import read_totals
 @click.option("--replace", is_flag=True, help="Discard what the store holds now.")
 def command(file: Path, replace: bool) -> None:
     """Fill the store from a FILE that `backup` wrote. Send no writes meanwhile."""
+    # Imported only now: it loads the model's kernels, for which --help must not wait.
+    from styletwins.runtime.restore import restore
+
     with open_store(load_settings()) as store:
         restore(store, file, replace)
         totals = read_totals(store)

@@ -1,6 +1,7 @@
 """A fashion shop generated from a seed. None of its garments, brands or shoppers is real."""
 
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 
@@ -29,5 +30,5 @@ def generate_shop(
     products = generate_products(rng, n_items)
     shoppers = [generate_shopper(rng, number) for number in range(1, n_users + 1)]
     events = [e for each in shoppers for e in generate_events(rng, each, products, first_ms)]
-    events.sort(key=lambda event: event.at)
+    events.sort(key=attrgetter("at"))
     return Shop(products.items, [each.user for each in shoppers], EventTable.of(events))

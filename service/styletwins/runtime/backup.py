@@ -1,29 +1,22 @@
-"""Copying a store to a file and back, on one server or a cluster.
+"""Copying a store to a file, from one server or a cluster.
 
 A backup needs no pause in the writes. Each shard of users is copied at one instant, so its index
 and totals fit its users. The catalogue comes after them, so it holds every item that they name.
 """
 
-import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterator
 from pathlib import Path
 
 from redis import RedisError
 
-from styletwins.domain.errors import StyleTwinsError, UnavailableError
-from styletwins.engine.training import WORKER
-from styletwins.runtime.backup_file import Record, read_records, write_records
-from styletwins.store.feed import read_totals
-from styletwins.store.head import read_head
+from styletwins.domain.errors import UnavailableError
+from styletwins.runtime.backup_file import Record, write_records
 from styletwins.store.keys import ShardKeys
-from styletwins.store.lease import Lease
-from styletwins.store.script import Command, Script
+from styletwins.store.script import Script
 from styletwins.store.store import Store
 
 _Copy = Iterator[tuple[str, bytes, bytes]]  # records whose keys still have the prefix
-_COMMANDS_PER_TRIP = 200
 
 # Leases and rate limits, the only keys that expire, are left out.
 _DUMP_KEYS = """
@@ -43,14 +36,6 @@ _DUMP_HEAD = Script(
     "reads", _DUMP_KEYS + "return {dumps, redis.call('HMGET', KEYS[1], 'generation', 'rows')}"
 )
 _SCAN_HASH = Script("reads", "return redis.call('HSCAN', KEYS[1], ARGV[1], 'COUNT', 1000)")
-_TRY_RESTORE = Script(
-    "frees",
-    """
-local accepted = not redis.pcall('RESTORE', KEYS[1], 0, ARGV[1], 'REPLACE').err
-redis.call('DEL', KEYS[1])
-return accepted
-""",
-)
 
 
 def back_up(store: Store, path: Path) -> None:
@@ -59,41 +44,9 @@ def back_up(store: Store, path: Path) -> None:
     write_records(path, records)
 
 
-def restore(store: Store, path: Path, replace: bool) -> None:
-    """Make the store a copy of the backup. Nothing is changed until the file has proved usable."""
-    prefix, head = f"{store.keys.prefix}:".encode(), store.keys.head.encode()
-    heads = [record.value for record in read_records(path) if prefix + record.key == head]
-    if not heads:
-        raise StyleTwinsError(f"{path} is not a complete StyleTwins backup")
-    if not store.one(_TRY_RESTORE([head + b"-trial"], heads[0])):
-        raise StyleTwinsError(
-            f"this Redis refuses the contents of {path}; restore it to the kind of server that it "
-            "came from, in the same or a newer version"
-        )
-    if not replace and (read_totals(store).users or read_head(store).rows):
-        raise StyleTwinsError("the store is not empty; --replace discards what it holds")
-    commands: Iterator[Command] = (
-        ("HSET", prefix + key, field, value)
-        if field
-        else ("RESTORE", prefix + key, 0, value, "REPLACE")
-        for key, field, value in read_records(path)
-        if prefix + key != head
-    )
-    # The ticket keeps a worker from training on a store that is half restored.
-    ticket = Lease(store, store.keys.ticket)
-    while not ticket.take(displacing=WORKER):
-        time.sleep(0.2)
-    with ticket.kept():
-        store.one(("UNLINK", head))
-        _run_all(store, (("UNLINK", key) for key in _scan(store) if key != ticket.key))
-        _run_all(store, commands)
-        # Last, so that a running API sees the catalogue and the model only when they are whole.
-        store.one(("RESTORE", head, 0, heads[0], "REPLACE"))
-
-
 def _copy(store: Store) -> _Copy:
     by_tag = defaultdict(set)
-    for key in _scan(store):
+    for key in scan_keys(store):
         by_tag[key[: key.find("}:") + 2]].add(key)
     for shard in store.keys.shards:
         yield from _copy_shard(store, shard, by_tag.pop(shard.base, set()))
@@ -145,15 +98,9 @@ def _fields(store: Store, key: str) -> Iterator[tuple[bytes, bytes]]:
             return
 
 
-def _scan(store: Store) -> Iterator[str]:
+def scan_keys(store: Store) -> Iterator[str]:
     try:
         for primary in store.link.primaries():
             yield from map(bytes.decode, primary.scan_iter(f"{store.keys.prefix}:{{*", count=1000))
     except RedisError as error:
         raise UnavailableError(f"could not list the keys ({type(error).__name__})") from None
-
-
-def _run_all(store: Store, commands: Iterable[Command]) -> None:
-    remaining = iter(commands)
-    while batch := list(islice(remaining, _COMMANDS_PER_TRIP)):
-        store.run(batch)
