@@ -1,90 +1,78 @@
 """The features that prior means are regressed on: touches, a description and a count.
 
-All three are linear in things that serving has at hand, so a fitted regression folds into the
-three small tables of a `Prior`.
+All three are linear in what serving has at hand, so a fitted regression folds into a `Prior` and
+a table of what a touch of each partner adds.
 """
-
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from styletwins.model.arrays import Floats
-from styletwins.model.mmmf.prior import COUNT_KNOTS, Prior, count_shares, touch_scales
+from styletwins.model.mmmf.layout import FACTORS
+from styletwins.model.mmmf.prior import (
+    COUNTS,
+    GUESSED_TOUCHES,
+    Prior,
+    centred,
+    count_steps,
+    per_touch,
+)
+from styletwins.model.mmmf.touches import Matrix, linking_share
 
-Matrix: TypeAlias = sparse.csr_array
-
-_POWER_STEPS = int(1)
-_DEGREE_FLOOR = float(10)
+_SAMPLE = 40_000
 _GROUP_ENDS = (8, 24, 48)  # the leading touch features may earn larger coefficients than the rest
-
-
-def touch_coordinates(touches: Matrix, rank: int, rng: np.random.Generator) -> list[Floats]:
-    """Place users and items by the leading singular vectors of the degree-normalised matrix."""
-    degrees = [touches.sum(axis=1), touches.sum(axis=0)]
-    left, right = ((degree[:, None] + np.float32(_DEGREE_FLOOR)) ** -0.5 for degree in degrees)
-    items = rng.standard_normal((touches.shape[1], rank), np.float32)
-    for _ in range(_POWER_STEPS + 1):
-        users = _orthonormal(left * (touches @ _centred(right * items, degrees[1])))
-        items = _orthonormal(right * (touches.T @ _centred(left * users, degrees[0])))
-    users = _orthonormal(left * (touches @ _centred(right * items, degrees[1])))
-    return [_centred(left * users, degrees[0]), _centred(right * items, degrees[1])]
-
-
-def _centred(rows: Floats, weights: Floats) -> Floats:
-    return rows - weights @ rows / max(float(weights.sum()), 1.0)
-
-
-def _orthonormal(columns: Floats) -> Floats:
-    """An orthonormal basis of the columns, strongest direction first."""
-    squares, directions = np.linalg.eigh((columns.T @ columns).astype(np.float64))
-    kept = np.flatnonzero(squares > max(1e-5 * squares.max(initial=0), 1e-9))[::-1]
-    return columns @ (directions[:, kept] / np.sqrt(squares[kept])).astype(np.float32)
+_GAINS = linking_share(COUNTS).astype(np.float32)[:, None]
 
 
 class Basis:
-    """The features of one side's rows, given the coordinates of the other side's."""
+    """The features of a `sample` of one side's rows, which favours those with many touches."""
 
-    def __init__(self, touches: Matrix, coordinates: Floats, described: Floats) -> None:
-        """A row with few touches makes up for them with what its description predicts."""
-        is_described = described.any(axis=1, keepdims=True)
-        self._centre = described.sum(axis=0) / np.float32(max(is_described.sum(), 1))
-        self._described = described - is_described * self._centre
+    def __init__(
+        self, touches: Matrix, coordinates: Floats, described: Floats, rng: np.random.Generator
+    ) -> None:
+        """`coordinates` are the other side's, and are rescaled in place."""
         counts = touches.sum(axis=1)
-        per_touch, missing = touch_scales(counts[:, None])
-        observed = per_touch * (touches @ coordinates)
-        typical = np.sqrt(counts @ np.einsum("nd,nd->n", observed, observed) / max(counts.sum(), 1))
-        self._coordinates = coordinates / np.float32(typical or 1)
-        inputs = (1 - missing) * self._described
-        ridge = inputs.T @ inputs + np.eye(inputs.shape[1], dtype=np.float32)
-        self._guess = np.linalg.solve(ridge, inputs.T @ observed) / np.float32(typical or 1)
-        # A count that training never saw gets the prior of the average row.
-        mass = count_shares(counts[counts > 0]).sum(axis=0)
-        centring = np.outer(mass / (mass + 5), mass / max(mass.sum(), 1))
-        self._by_count = np.column_stack([np.eye(len(mass)) - centring, np.ones(len(mass))])
+        priorities = counts / (1 - rng.random(len(counts)))
+        self.sample = np.sort(np.argsort(-priorities)[:_SAMPLE])
+        self._centre = described.sum(axis=0) / np.float32(max(described.any(axis=1).sum(), 1))
+        self._described = centred(described[self.sample], self._centre)
+        self._coordinates = coordinates
         self.rank = coordinates.shape[1]
+
+        counts, observed = self._observe(touches)
+        leading = np.square(observed[:, :FACTORS]).sum(axis=1)
+        length = np.sqrt(counts @ leading / max(counts.sum(), 1)) or np.float32(1)
+        coordinates /= length
+        # What the average touch of a row would add, going by its description.
+        inputs = (linking_share(counts) * counts * per_touch(counts))[:, None] * self._described
+        ridge = inputs.T @ inputs + GUESSED_TOUCHES * np.eye(len(self._centre), dtype=np.float32)
+        self._guess = GUESSED_TOUCHES * np.linalg.solve(ridge, inputs.T @ observed / length)
+
+        octaves = np.log2(np.maximum(COUNTS, 1))
+        hats = np.maximum(1 - np.abs(octaves[:, None] - np.arange(octaves[-1])), 0)
+        self._by_count = np.column_stack([hats, np.ones(len(hats))]).astype(np.float32)
         ends = [min(end, self.rank) for end in _GROUP_ENDS]
-        ends += list(np.cumsum([self.rank, described.shape[1], len(COUNT_KNOTS), 1]))
+        ends += list(np.cumsum([self.rank, len(self._centre), hats.shape[1], 1]))
         self.groups = np.searchsorted(ends, np.arange(ends[-1]), side="right")
 
     def features(self, touches: Matrix) -> Floats:
-        """One row for each of the side's rows; the last column is 1."""
-        counts = touches.sum(axis=1)
-        per_touch, missing = touch_scales(counts[:, None])
-        touched = per_touch * (touches @ self._coordinates)
-        touched += missing * (self._described @ self._guess)
-        by_count = count_shares(counts) @ self._by_count.astype(np.float32)
-        return np.hstack([touched, self._described, by_count], dtype=np.float32)
+        """One row for each row of the sample. The last column is 1."""
+        counts, touched = self._observe(touches)
+        touched += per_touch(counts)[:, None] * (self._described @ self._guess)
+        return np.hstack([touched, self._described, self._by_count[count_steps(counts)]])
 
     def fold(self, coefficients: NDArray[np.floating]) -> tuple[Floats, Prior]:
         """Return what a touch of each partner adds, and the rest of the regression."""
-        touched, described, by_count = np.split(
-            coefficients.astype(np.float32), [self.rank, self.rank + len(self._centre)]
-        )
-        prior = Prior(
-            self._centre,
-            np.stack([described, self._guess @ touched]),
-            (self._by_count @ by_count).astype(np.float32),
-        )
+        ends = [self.rank, self.rank + len(self._centre)]
+        touched, described, by_count = np.split(coefficients.astype(np.float32), ends)
+        described = np.stack([described, self._guess @ touched])
+        gains = np.repeat(_GAINS, coefficients.shape[1], axis=1)
+        prior = Prior(self._centre, described, self._by_count @ by_count, gains)
         return self._coordinates @ touched, prior
+
+    def _observe(self, touches: Matrix) -> tuple[Floats, Floats]:
+        if len(self.sample) < touches.shape[0]:
+            touches = touches[self.sample]
+        counts = touches.sum(axis=1)
+        scales = _GAINS[count_steps(counts)] * per_touch(counts)[:, None]
+        return counts, scales * (touches @ self._coordinates)

@@ -1,12 +1,13 @@
-"""From a score to the chance of a rating above each threshold.
+"""From a score's parts to the chance of a rating above each threshold r.
 
-    logit P(level > r) = (a x − b offset_r − c cut_r − d) / sqrt(1 + the user's uncertainty)
+    logit P(level > r) = sureness · c_r · (u·v, item bias, user bias, −offset_r, −cut_r, −1)
 
-The four coefficients are fitted for each threshold, by logistic regression on held-out ratings.
+`sureness` grows toward 1 with the user's evidence. The coefficients c_r come from a logistic
+regression on held-out ratings, drawn toward one for all thresholds, which serves any other scale.
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,101 +16,121 @@ from styletwins.domain.scales import Scale
 from styletwins.model.arrays import Floats
 from styletwins.model.mmmf.ladders import Ladders
 from styletwins.model.mmmf.layout import BIAS, EVIDENCE, FACTORS, WIDTH
+from styletwins.model.mmmf.prior import COUNTS, count_steps
+
+Case: TypeAlias = tuple[Floats, NDArray[np.bool_]]
 
 _ANY_SCALE = "any"
-UNFITTED = {_ANY_SCALE: [1.5, 1.5, 1.5, 0.0]}
+UNFITTED: Mapping[str, Any] = {_ANY_SCALE: [2.3, 2.3, 2.3, 2.3, 2.3, 0.0]}
+_LEAST_SLOPE = 0.3  # a higher score never means a lower chance
+_POOLED_CASES = 50_000
+_KEPT_SCALES = 128  # a request may name any scale
 
 
-def scores_of(users: Floats, items: Floats) -> Floats:
-    interaction = np.einsum("...k,...k->...", users[..., :FACTORS], items[:, :FACTORS])
-    return interaction + users[..., BIAS] + items[:, BIAS]
+class Ratings(NamedTuple):
+    """Ratings on one scale, each with its user's and its item's vector."""
+
+    users: Floats
+    items: Floats
+    levels: NDArray[np.uint8]
+
+
+class _Table(NamedTuple):
+    """One entry for each threshold of a scale."""
+
+    slopes: Floats  # [part of the score, threshold]
+    by_offset: Floats
+    constants: Floats
+    offset_columns: NDArray[np.intp]
+
+
+def sureness_by_step(gains: Floats) -> Floats:
+    """From what one unit of evidence tells of each column: [column] or [step, column]."""
+    variances = (gains / (1 + COUNTS[:, None] * gains)).sum(axis=1)
+    return ((1 + variances) ** -0.5).astype(np.float32)
 
 
 class Calibration:
-    def __init__(self, fitted: Mapping[str, Any], ladders: Ladders, user_doubt: Floats) -> None:
-        self.fitted, self._ladders = fitted, ladders
-        # A score's variance at no evidence, and the rate at which evidence takes it away.
-        shares = user_doubt[1]
-        self._variance = 1 * float(shares.sum())
-        self._rate = float(shares @ shares) / max(float(shares.sum()), 1e-9)
-        self._tables: dict[Scale, tuple[Floats, Floats, Floats, NDArray[np.intp]]] = {}
+    def __init__(self, fitted: Mapping[str, Any], ladders: Ladders, sureness: Floats) -> None:
+        self.fitted, self._ladders, self._sureness = fitted, ladders, sureness
+        self._tables: dict[Scale, _Table] = {}
 
     def chances(self, users: Floats, items: Floats, scale: Scale) -> Floats:
         """P(level > r) by item and threshold, for one user or a user for each item."""
-        slopes, by_offset, constants, columns = self._table(scale)
-        logits = scores_of(users, items)[:, None] * slopes - users[..., columns] * by_offset
-        return sigmoid((logits - constants) * self._sureness(users[..., EVIDENCE, None]))
+        table = self._table(scale)
+        logits = _parts(users, items) @ table.slopes - table.constants
+        logits -= users[..., table.offset_columns] * table.by_offset
+        return _sigmoid(logits * self._sureness_of(users)[..., None])
 
-    def liked(self, user: Floats, scale: Scale) -> tuple[float, float]:
-        """The slope and intercept of logit P(liked) in the score less the user's bias."""
-        slopes, by_offset, constants, columns = self._table(scale)
-        r = scale.liked_level - 1
-        slope, sureness = slopes.item(r), self._sureness(user.item(EVIDENCE))
-        offset = slope * user.item(BIAS) - by_offset.item(r) * user.item(columns[r])
-        return slope * sureness, (offset - constants.item(r)) * sureness
+    def liked_terms(self, user: Floats, scale: Scale) -> tuple[Floats, float]:
+        """The logit of the chance of a liked level, as a linear function of an item's row."""
+        table, r = self._table(scale), scale.liked_level - 1
+        sureness = float(self._sureness_of(user))
+        by_factors, by_item, by_user = table.slopes[:, r].tolist()
+        weights = user[:WIDTH] * (sureness * by_factors)
+        weights[BIAS], weights[EVIDENCE] = sureness * by_item, 0
+        threshold = table.by_offset.item(r) * user.item(table.offset_columns[r])
+        return weights, sureness * (by_user * user.item(BIAS) - threshold - table.constants.item(r))
 
-    def refitted(
-        self, held: Mapping[Scale, tuple[Floats, Floats, NDArray[np.uint8]]]
-    ) -> "Calibration":
-        """Fit to the users, items and levels of held-out ratings on each scale."""
-        cases = {scale: self._cases(scale, *ratings) for scale, ratings in held.items()}
-        inputs, above = (
-            np.concatenate(parts)
-            for parts in zip(*(case for each in cases.values() for case in each))
-        )
-        some = slice(None, None, 1 + len(above) // 50_000)
-        pooled = fit_logistic(inputs[some], above[some], np.array(UNFITTED[_ANY_SCALE]), 10)
-        self.fitted = {_ANY_SCALE: pooled.tolist()} | {
-            str(scale): [fit_logistic(*case, pooled, 50).tolist() for case in each]
-            for scale, each in cases.items()
-        }
-        self._tables = {}
-        return self
+    def refitted(self, held: Mapping[Scale, Ratings]) -> "Calibration":
+        cases = {scale: self._cases(scale, ratings) for scale, ratings in held.items()}
+        every = [case for of_scale in cases.values() for case in of_scale]
+        stride = 1 + sum(len(above) for _, above in every) // _POOLED_CASES
+        inputs, above = (np.concatenate([case[i][::stride] for case in every]) for i in (0, 1))
+        pooled = _fit_logistic((inputs, above), UNFITTED[_ANY_SCALE], stiffness=10)
+        fitted: dict[str, Any] = {_ANY_SCALE: pooled}
+        for scale, of_scale in cases.items():
+            fitted[str(scale)] = [_fit_logistic(case, pooled, stiffness=50) for case in of_scale]
+        return Calibration(fitted, self._ladders, self._sureness)
 
-    def _cases(self, scale, users, items, levels):
-        scores, sureness = scores_of(users, items), self._sureness(users[:, EVIDENCE, None])
-        ones = np.ones_like(scores)
-        return [
-            (
-                sureness
-                * np.column_stack([scores, -users[:, WIDTH + knot], -float(cut) * ones, -ones]),
-                levels > r,
-            )
-            for r, (cut, knot) in enumerate(
-                zip(self._ladders.cuts(scale), self._ladders.knots(scale))
-            )
-        ]
+    def _cases(self, scale: Scale, ratings: Ratings) -> list[Case]:
+        users, items, levels = ratings
+        parts, sureness = _parts(users, items), self._sureness_of(users)[:, None]
+        ones = np.ones(len(levels), np.float32)
+        cuts, knots = self._ladders.cuts(scale).tolist(), self._ladders.knots(scale)
+        cases = []
+        for r, (cut, knot) in enumerate(zip(cuts, knots, strict=True)):
+            inputs = np.column_stack([parts, -users[:, WIDTH + knot], -cut * ones, -ones])
+            cases.append((sureness * inputs, levels > r))
+        return cases
 
-    def _sureness(self, evidence: Any) -> Any:
-        return (1 + self._variance / (1 + self._rate * evidence)) ** -0.5
+    def _sureness_of(self, users: Floats) -> Floats:
+        return self._sureness[count_steps(users[..., EVIDENCE])]
 
-    def _table(self, scale: Scale) -> tuple[Floats, Floats, Floats, NDArray[np.intp]]:
-        if scale in self._tables:
-            return self._tables[scale]
-        fitted = self.fitted.get(str(scale), [self.fitted[_ANY_SCALE]] * (scale.levels - 1))
-        slopes, by_offset, by_cut, shifts = np.array(fitted, np.float32).T
-        constants = by_cut * self._ladders.cuts(scale).astype(np.float32) + shifts
-        table = slopes, by_offset, constants, WIDTH + self._ladders.knots(scale)
-        if len(self._tables) < 128:  # requests may name any scale
-            self._tables[scale] = table
+    def _table(self, scale: Scale) -> _Table:
+        table = self._tables.get(scale)
+        if table is None:
+            fitted = self.fitted.get(str(scale), [self.fitted[_ANY_SCALE]] * (scale.levels - 1))
+            terms = np.array(fitted, np.float32).T
+            constants = terms[4] * self._ladders.cuts(scale).astype(np.float32) + terms[5]
+            table = _Table(terms[:3], terms[3], constants, WIDTH + self._ladders.knots(scale))
+            if len(self._tables) < _KEPT_SCALES:
+                self._tables[scale] = table
         return table
 
 
-def sigmoid(logits: Floats) -> Floats:
+def _parts(users: Floats, items: Floats) -> Floats:
+    parts = np.empty((len(items), 3), np.float32)
+    parts[:, 0] = np.vecdot(users[..., :FACTORS], items[:, :FACTORS])
+    parts[:, 1], parts[:, 2] = items[:, BIAS], users[..., BIAS]
+    return parts
+
+
+def _sigmoid(logits: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(0.5 * logits)
 
 
-def fit_logistic(
-    inputs: Floats, above: NDArray[np.bool_], prior: Floats, stiffness: float
-) -> Floats:
+def _fit_logistic(case: Case, prior: list[float], stiffness: float) -> list[float]:
     """Newton's method, drawn toward `prior`; steps are capped so that they cannot run away."""
-    fitted = prior.astype(np.float64)
+    inputs, above = case
+    fitted = np.array(prior)
     for _ in range(25):
-        chances = sigmoid(inputs @ fitted.astype(np.float32))
+        chances = _sigmoid(inputs @ fitted.astype(np.float32))
         gradient = inputs.T @ (chances - above) + stiffness * (fitted - prior)
         hessian = (inputs.T * (chances * (1 - chances))) @ inputs + stiffness * np.eye(len(prior))
         step = np.linalg.solve(hessian, gradient)
         fitted -= step / max(1, np.abs(step).max())
         if np.abs(step).max() < 1e-3:
             break
-    return fitted.astype(np.float32)
+    fitted[:3] = np.maximum(fitted[:3], _LEAST_SLOPE)
+    return fitted.tolist()

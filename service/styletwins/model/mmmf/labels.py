@@ -7,9 +7,9 @@ from numba import njit, types
 from numpy.typing import NDArray
 
 from styletwins.domain.events import EVENT, Events, Kind
-from styletwins.model.arrays import Floats, Longs
+from styletwins.model.arrays import Floats, Longs, Mask
 from styletwins.model.mmmf.layout import records
-from styletwins.model.signatures import FLOATS, LONGS
+from styletwins.model.signatures import FLOATS, LONGS, MASK
 
 # `partner` is the item in a user's labels, and the user in an item's. `ladder` is 1 + the row of
 # a rating's scale, or SIGNAL for any other event, whose `level` is then 1 for and 0 against.
@@ -18,6 +18,7 @@ LABEL = np.dtype(
 )
 Labels: TypeAlias = NDArray[np.void]
 SIGNAL = 0
+_LABELS_OUT = records(LABEL, readonly=False)
 
 _RATING, _BOOKMARK, _CART, _PURCHASE, _VIEW, _DISMISS, _RETURN = map(int, Kind)
 _KIND_WEIGHTS = np.array([1.0, 0.4, 0.3, 0.5, 0.1, -0.5, 0.0])  # by Kind
@@ -39,40 +40,40 @@ def event_weights(events: Events, starts: Longs | None = None) -> Floats:
     return weights
 
 
-def labels_of(events: Events, weights: Floats, n_items: int) -> Labels:
-    """One label an event; those on items beyond `n_items` weigh nothing."""
+def labels_of(events: Events, weights: Floats, n_items: int, n_scales: int) -> Labels:
+    """One label an event; those on an unknown item or scale weigh nothing."""
     labels = np.empty(len(events), LABEL)
-    _label(np.ascontiguousarray(events), weights, n_items, labels)
+    _label(np.ascontiguousarray(events), weights, n_items, n_scales, labels)
     return labels
 
 
-def touch_weights(labels: Labels) -> Floats:
-    """How much each label counts as a touch: a rating of any level 1, a dismissal 0."""
-    return labels["weight"] * ((labels["ladder"] | labels["level"]) > 0)
+def are_touches(labels: Labels) -> Floats:
+    """1 for a rating of any level or a sign of liking, else 0."""
+    is_touch = np.logical_and(labels["weight"], labels["ladder"] | labels["level"])
+    return is_touch.astype(np.float32)
 
 
-def regroup(labels: Labels, starts: Longs, n_items: int) -> tuple[Labels, Longs]:
+def regroup(labels: Labels, starts: Longs, n_items: int, signals: bool) -> tuple[Labels, Longs]:
     """Turn users' labels into items' labels and their starts, leaving out those of no weight."""
-    counts = np.bincount(labels["partner"][labels["weight"] > 0], minlength=n_items)
+    kept = labels["weight"] > 0
+    if not signals:
+        kept &= labels["ladder"] != SIGNAL
+    counts = np.bincount(labels["partner"][kept], minlength=n_items)
     item_starts = np.concatenate([[0], np.cumsum(counts)])
     by_item = np.empty(item_starts[-1], LABEL)
-    _scatter(labels, starts, item_starts.copy(), by_item)
+    _scatter(labels, starts, kept, item_starts.copy(), by_item)
     return by_item, item_starts
 
 
-@njit(
-    (records(LABEL), LONGS, types.int64[::1], records(LABEL, readonly=False)),
-    cache=True,
-    nogil=True,
-)
-def _scatter(labels: Labels, starts: Longs, next_places: Longs, by_item: Labels) -> None:
+@njit((records(LABEL), LONGS, MASK, types.int64[::1], _LABELS_OUT), cache=True, nogil=True)
+def _scatter(labels: Labels, starts: Longs, kept: Mask, ends: Longs, by_item: Labels) -> None:
     for user in range(len(starts) - 1):
-        for label in labels[starts[user] : starts[user + 1]]:
-            if label["weight"] > 0:
-                place = next_places[label["partner"]]
-                by_item[place] = label
-                by_item[place]["partner"] = user
-                next_places[label["partner"]] += 1
+        for place in range(starts[user], starts[user + 1]):
+            if kept[place]:
+                item = labels[place]["partner"]
+                by_item[ends[item]] = labels[place]
+                by_item[ends[item]]["partner"] = user
+                ends[item] += 1
 
 
 @njit((records(EVENT), LONGS, types.float32[::1]), cache=True, nogil=True)
@@ -118,16 +119,13 @@ def _weigh(events: Events, starts: Longs, weights: Floats) -> None:
                 weights[strongest] = min(most, 1.0)
 
 
-@njit(
-    (records(EVENT), FLOATS, types.int64, records(LABEL, readonly=False)),
-    cache=True,
-    nogil=True,
-)
-def _label(events: Events, weights: Floats, n_items: int, labels: Labels) -> None:
+@njit((records(EVENT), FLOATS, types.int64, types.int64, _LABELS_OUT), cache=True, nogil=True)
+def _label(events: Events, weights: Floats, n_items: int, n_scales: int, labels: Labels) -> None:
     for place in range(len(events)):
         event, label = events[place], labels[place]
-        known, is_rating = event["item"] < n_items, event["kind"] == _RATING
+        is_rating = event["kind"] == _RATING
+        known = 0 <= event["item"] < n_items and (not is_rating or event["scale"] < n_scales)
         label["partner"] = event["item"] if known else 0
         label["weight"] = abs(weights[place]) if known else 0
-        label["ladder"] = 1 + event["scale"] if is_rating else SIGNAL
+        label["ladder"] = 1 + event["scale"] if known and is_rating else SIGNAL
         label["level"] = event["level"] if is_rating else int(weights[place] > 0)

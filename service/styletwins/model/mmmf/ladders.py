@@ -21,8 +21,8 @@ LADDER = np.dtype(
     align=True,
 )
 
-
-_SPREAD = float(0.85)
+_SCORES = NormalDist(0, 0.85)  # their spread, against the hinge's margin of 1
+_CURVED = 0.7  # how often a score within the margin of a threshold is on its right side
 _BORROWED_RATINGS = 20
 
 
@@ -55,7 +55,7 @@ class Ladders:
         shares = (np.cumsum(own)[:-1] + _BORROWED_RATINGS * borrowed) / (
             own.sum() + _BORROWED_RATINGS
         )
-        return _SPREAD * np.array([NormalDist().inv_cdf(share) for share in shares])
+        return np.array([_SCORES.inv_cdf(share) for share in shares])
 
     def knots(self, scale: Scale) -> NDArray[np.intp]:
         return np.abs(_places(scale)[:, None] - _places(self.main)).argmin(axis=1)
@@ -71,8 +71,7 @@ class Ladders:
             table["size"][row] = len(cuts)
             table["cuts"][row, : len(cuts)] = cuts
             table["knots"][row, : len(cuts)] = self.knots(scale)
-            bell = NormalDist(0, _SPREAD)
-            curvature = sum((bell.cdf(cut + 1) - bell.cdf(cut - 1)) for cut in cuts) * 0.7
+            curvature = _CURVED * sum(_SCORES.cdf(cut + 1) - _SCORES.cdf(cut - 1) for cut in cuts)
             table["weight"][row] = 1 / max(curvature, 0.1)
         return table
 

@@ -17,7 +17,7 @@ from styletwins.model.arrays import Floats, Longs
 from styletwins.model.mmmf.labels import LABEL, SIGNAL, Labels
 from styletwins.model.mmmf.ladders import LADDER
 from styletwins.model.mmmf.layout import BIAS, EVIDENCE, MAX_EVIDENCE, WIDTH, records
-from styletwins.model.signatures import FLOATS, LONGS, TABLE
+from styletwins.model.signatures import LONGS, TABLE
 
 _ZERO, _HALF, _ONE = np.float32(0), np.float32(0.5), np.float32(1)
 _SETTLED = 1e-3  # a step that promises to lower J by less is the last
@@ -130,7 +130,7 @@ def _newton_step(
 
 
 @njit(
-    (records(LABEL), LONGS, records(LADDER), TABLE, TABLE, TABLE, FLOATS, _OUT, _OUT, _INT, _INT),
+    (records(LABEL), LONGS, records(LADDER), TABLE, TABLE, TABLE, TABLE, _OUT, _INT, _INT),
     cache=True,
     nogil=True,
     fastmath=True,
@@ -145,33 +145,37 @@ def solve_rows(
     means: Floats,
     variances: Floats,
     rows: Floats,
-    curvatures: Floats,
     steps: int,
     iterations: int,
-) -> Floats:
+) -> tuple[Floats, Floats]:
     """Improve `rows` in place by at most `steps` steps of at most `iterations` iterations.
 
-    Row i has the labels from starts[i] to starts[i + 1], and the prior means[i], `variances`; a
-    column of variance 0 stays as it is. A partner of evidence e has the variance
-    doubt[0] / (1 + e doubt[1]). Each row's evidence is set, and `curvatures` takes the diagonal of
-    its Hessian without the prior. Returns the slope of the loss in each score of the last row.
+    Row i has the labels from starts[i] to starts[i + 1], and the prior means[i] (0 for offsets)
+    and variances[i], or the only `variances`; a column of variance 0 stays as it is. A partner of
+    evidence e has the variance doubt[0] / (1 + e doubt[1]). Each row's evidence is set.
+
+    Returns the loss's slope in each label's score, and the sum over rows of the diagonal of the
+    Hessian without the prior.
     """
     width = rows.shape[1]
     longest = 0
     for i in range(len(rows)):
         longest = max(longest, starts[i + 1] - starts[i])
     design = np.empty((longest, doubt.shape[1]), np.float32)
-    by_label = np.empty((2, longest), np.float32)
+    all_slopes = np.empty(starts[-1] - starts[0], np.float32)
+    all_bends = np.empty(longest, np.float32)
     cross = np.empty((width - WIDTH, doubt.shape[1]), np.float32)
-    work = np.empty((11, width), np.float32)
+    work = np.zeros((13, width), np.float32)
     gradient, diagonal, stiffness, free, step = work[0], work[1], work[2], work[3], work[4]
-    precision, blur, slopes = work[9], work[10], by_label[0]
-    for k in range(width):
-        free[k] = variances[k] > 0
-        precision[k] = _ONE / variances[k] if variances[k] > 0 else _ONE
+    precision, blur, mean, curvatures = work[9], work[10], work[11], work[12]
     for i in range(len(rows)):
-        own, row, mean = labels[starts[i] : starts[i + 1]], rows[i], means[i]
-        bends = by_label[1, : len(own)]
+        own, row = labels[starts[i] : starts[i + 1]], rows[i]
+        slopes, bends = all_slopes[starts[i] - starts[0] :], all_bends[: len(own)]
+        for k in range(width if i < len(variances) else 0):
+            free[k] = variances[i, k] > 0
+            precision[k] = _ONE / variances[i, k] if free[k] else _ONE
+        for k in range(WIDTH):
+            mean[k] = means[i, k]
         blur[:] = 0
         evidence = 0.0
         for j in range(len(own)):
@@ -207,5 +211,5 @@ def solve_rows(
             best, taken, halvings = cost, taken + 1, 0
         row[EVIDENCE] = min(evidence, MAX_EVIDENCE)
         for k in range(width):
-            curvatures[i, k] = diagonal[k] + blur[k]
-    return slopes
+            curvatures[k] += diagonal[k] + blur[k]
+    return all_slopes, curvatures

@@ -17,6 +17,7 @@ class TasteSettings:
     seed: int = 0
 
 
+DEFAULT = TasteSettings()
 ZERO_PRIOR_MEANS = TasteSettings(prior_means=False)
 # The paper's model: no biases, no prior means, one norm penalty, and nearly free thresholds.
 PLAIN = TasteSettings(prior_means=False, biases=False)
