@@ -7,7 +7,8 @@ from tests.files.reading import causes, items_in
 SHOPIFY = """\
 Handle,Title,Body (HTML),Vendor,Type,Tags,Published,Option1 Name,Option1 Value,Variant SKU,\
 Variant Inventory Qty,Variant Price,Image Src,Cost per item,Status
-dress,Dress,<p>Silk &amp; <b>wool</b></p>,Acme,Dresses,"red, summer",TRUE,Size,S,'001,2,59.00,a.jpg,9,active
+dress,Dress,<p>Silk &amp; <b>wool</b></p>,Acme,Dresses,\
+"red, summer",TRUE,Size,S,'001,2,59.00,a.jpg,9,active
 dress,,,,,,,,M,002,3,49.00,,9,
 dress,,,,,,,,,,,,b.jpg,,
 hat,Hat,,,,,TRUE,Title,Default Title,H,0,10.50,,,draft
@@ -144,3 +145,15 @@ def test_a_column_can_be_skipped(file):
     assert attributes_in(path, skipped=("Margin",)) == [{"brand": "Acme"}]
     with pytest.raises(InvalidInputError, match="no column 'margins'"):
         attributes_in(path, skipped=("margins",))
+
+
+def test_lists_as_programs_write_them(file):
+    content = """id;tags\n1;["a, b"]\n2;['c', "men's"]\n3;[new]|d\n"""
+    tags = [item["tags"] for item in items_in(file(content))[0]]
+    assert tags == [["a, b"], ["c", "men's"], ["[new]", "d"]]
+
+
+def test_a_value_is_not_taken_for_the_header(file):
+    with pytest.raises(InvalidInputError, match="no id column among 'Nr', 'Art'"):
+        read_items(file("Nr;Art\n1;Product\n2;Service\n"))
+    assert items_in(file("item id\nred dress\n"))[0] == [{"id": "red dress"}]

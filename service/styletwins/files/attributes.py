@@ -97,7 +97,7 @@ def _number_readings(name: str, cells: pl.Series) -> _Readings | None:
 
 
 def _text_reader(name: str, cells: pl.Series) -> tuple[str, Callable[[str], Any]]:
-    if cells.str.contains(r"\||^\s*\[\s*\"").any():
+    if cells.str.contains(r"""\||^\s*\[\s*["']""").any():
         return "lists", partial(_list, "|")
     if _LIST_NAME.fullmatch(name):
         return "lists", partial(_list, ",;")

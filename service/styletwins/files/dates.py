@@ -13,7 +13,13 @@ from styletwins.files.cells import PADDING, means_nothing
 from styletwins.files.distinct import Parsed, parse_distinct
 
 _NUMERIC_DATE = re.compile(r"(\d{1,2})([./-])(\d{1,2})\2(\d{4}|\d\d)(?!\d),?")
-_ISO_FORMATS = ("%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%dT%H:%M:%S%.3fZ", "%Y-%m-%d %H:%M:%S", "%Y-%m-%d")
+_ISO_FORMATS = (
+    "%Y-%m-%d %H:%M:%S UTC",
+    "%Y-%m-%dT%H:%M:%SZ",
+    "%Y-%m-%dT%H:%M:%S%.3fZ",
+    "%Y-%m-%d %H:%M:%S",
+    "%Y-%m-%d",
+)
 _CLOCK = (
     r"(?i)([T ])([01]?[0-9]|2[0-3]):([0-5][0-9])"
     r"(?::([0-5][0-9](?:[.,][0-9]+)?))?(?:\s?([ap])m\b)?"
@@ -130,7 +136,7 @@ class TimeColumn:
         if match := _NUMERIC_DATE.match(text):
             day, month = (match[1], match[3]) if self._day_first else (match[3], match[1])
             year = match[4] if len(match[4]) == 4 else 1970 + (int(match[4]) - 70) % 100
-            iso = f"{year}-{month:0>2}-{day:0>2}{text[match.end() :]}"
+            iso = f"{year}-{month:0>2}-{day:0>2}{iso[match.end() :]}"
         try:
             return parse_time(iso)
         except InvalidInputError:

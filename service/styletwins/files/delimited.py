@@ -10,7 +10,7 @@ from typing import TextIO
 import polars as pl
 
 from styletwins.domain.errors import InvalidInputError
-from styletwins.files.headers import Vocabulary
+from styletwins.files.headers import EVENTS, Vocabulary
 from styletwins.files.layout import SAMPLE_ROWS, Layout, find_layout
 from styletwins.files.options import ReadOptions
 from styletwins.files.source import Source, read_block, read_line
@@ -31,8 +31,9 @@ def open_delimited(source: Source, vocabulary: Vocabulary, options: ReadOptions)
     for mark in _SEPARATORS:
         if mark == "," or mark in sample:
             rows = list(islice(_rows(lines, io.StringIO(), mark, 1), SAMPLE_ROWS))
-            # Spaces also divide words, so they count only where they divide every line alike.
-            if mark == " " and len({len(row.cells) for row in rows if row.cells}) > 1:
+            # Spaces also divide words, so they count only where they divide every event alike.
+            widths = {len(row.cells) for row in rows if row.cells}
+            if mark == " " and (vocabulary is not EVENTS or len(widths) > 1):
                 continue
             if found := find_layout(rows, vocabulary, options, bare=mark == "::"):
                 layouts[mark] = found

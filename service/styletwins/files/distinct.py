@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from styletwins.domain.errors import InvalidInputError
 
@@ -16,11 +16,15 @@ class Parsed(NamedTuple):
 
 
 def parse_distinct(
-    columns: pl.DataFrame, parse: Callable[..., Any], blank: Any = 0, field: str = ""
+    columns: pl.DataFrame,
+    parse: Callable[..., Any],
+    blank: Any = 0,
+    field: str = "",
+    dtype: DTypeLike = np.int64,
 ) -> Parsed:
     """Call `parse(*cells)` for each distinct row, in order of appearance.
 
-    It returns an integer or a tuple of them, like `blank`, or raises InvalidInputError.
+    It returns a value of `dtype`, as `blank` is, or raises InvalidInputError.
     """
     codes, rows = _factorize(columns)
     values, causes = [], {}
@@ -30,7 +34,7 @@ def parse_distinct(
         except InvalidInputError as error:
             causes[len(values)] = f"{field}: {error.message}" if field else error.message
             values.append(blank)
-    by_row = np.array(values, np.int64).take(codes, axis=0)
+    by_row = np.array(values, dtype).take(codes)
     if not causes:
         return Parsed(by_row, None)
     return Parsed(by_row, pl.Series(map(causes.get, range(len(rows))), dtype=pl.String)[codes])

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,12 @@ import polars as pl
 from styletwins.domain.errors import InvalidInputError
 from styletwins.domain.events import EVENT, EventTable
 from styletwins.domain.scales import DEFAULT_SCALE, MAX_SCALES, Scale, parse_scale
+from styletwins.domain.times import UNKNOWN_TIME
 from styletwins.files.dates import TimeColumn
 from styletwins.files.distinct import Parsed, parse_distinct
 from styletwins.files.event_columns import choose_columns
 from styletwins.files.formats import naming, open_table
-from styletwins.files.gathering import Gathering
+from styletwins.files.gathering import Gathering, Numbering
 from styletwins.files.headers import EVENTS, key_of
 from styletwins.files.options import ReadOptions
 from styletwins.files.orders import with_orders_filled
@@ -54,12 +56,12 @@ class EventFile:
 
     def tables(self, size: float = TABLE_ROWS) -> Iterator[EventTable]:
         """Yield the usable rows in the file's order, about `size` at a time. Call it once."""
-        gathering = Gathering()
+        gathering = self._gathering()
         for chunk in self._chunks():
             self._convert(chunk, gathering)
             if gathering.size >= size:
                 yield gathering.table([*self._scales])
-                gathering = Gathering()
+                gathering = self._gathering()
         if gathering.size:
             yield gathering.table([*self._scales])
         if self._times.future:
@@ -119,14 +121,12 @@ class EventFile:
         return cells
 
     def _convert(self, chunk: pl.DataFrame, gathering: Gathering) -> None:
-        users = self._id_rows(chunk, "user", gathering.users)
-        items = self._id_rows(chunk, "item", gathering.items)
+        users = gathering.users.rows_of(chunk[self._columns["user"]])
+        items = gathering.items.rows_of(chunk[self._columns["item"]])
         signals = self._signals(chunk)
         parts = [users, items, signals]
-        events = np.zeros(chunk.height, EVENT)
+        events = signals.values
         events["item"] = items.values
-        for position, field in enumerate(("kind", "scale", "level", "count")):
-            events[field] = signals.values[..., position]
         if "at" in self._columns:
             parts.append(self._times.parse(self._time_cells(chunk)))
             events["at"] = parts[-1].values
@@ -139,31 +139,30 @@ class EventFile:
             for *cells, line, cause in rejects.iter_rows():
                 self.report.reject(Reject(line, cause, cells))
             usable = causes.is_null().to_numpy()
-            events, owners = events[usable], owners[usable]
+            events, owners = events.compress(usable), owners[usable]
         self.report.used += len(events)
         gathering.add(events, owners)
 
-    def _id_rows(self, chunk: pl.DataFrame, field: str, rows: dict[str, int]) -> Parsed:
-        id_in, as_float = self._table.id_in, self._float_ids[field]
-        has_guests = field == "user" and self._has_guests
+    def _gathering(self) -> Gathering:
+        item_in = partial(self._table.id_in, as_float=self._float_ids["item"])
+        return Gathering(Numbering("user", self._user_in), Numbering("item", item_in))
 
-        def row_of(cell: str | None) -> int:
-            if has_guests and cell == "0":
-                raise InvalidInputError("0 stands for any guest; --map user=COLUMN can use emails")
-            return rows.setdefault(id_in(cell, as_float), len(rows))
-
-        return parse_distinct(chunk.select(self._columns[field]), row_of, field=field)
+    def _user_in(self, cell: str | None) -> str:
+        if self._has_guests and cell == "0":
+            raise InvalidInputError("0 stands for any guest; --map user=COLUMN can use emails")
+        return self._table.id_in(cell, self._float_ids["user"])
 
     def _signals(self, chunk: pl.DataFrame) -> Parsed:
+        """Events that lack only their item and time."""
         fields = [field for field in SIGNAL_FIELDS if field in self._columns]
 
-        def parse(*cells: Any) -> tuple[int, int, int, int]:
+        def parse(*cells: Any) -> tuple[int, ...]:
             given = zip(fields, cells, strict=False)
             values = {field: self._table.value(cell) for field, cell in given if cell is not None}
             event = read_signal(values, self._type, str(self._scale))
             scale = self._scales.setdefault(event.scale, len(self._scales)) if event.scale else 0
-            return event.kind, scale, event.level, event.times
+            return UNKNOWN_TIME, 0, event.times, event.kind, scale, event.level
 
         # With none of these columns, every row says the same.
         columns = chunk.select([self._columns[field] for field in fields] or "problem")
-        return parse_distinct(columns, parse, blank=(0, 0, 0, 0))
+        return parse_distinct(columns, parse, blank=np.zeros((), EVENT).item(), dtype=EVENT)

@@ -1,9 +1,11 @@
 """JSON Lines, and one JSON list of objects."""
 
+import io
 import re
-from collections.abc import Iterator
-from itertools import islice
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from typing import Any, NamedTuple
 
 import orjson
 import polars as pl
@@ -12,35 +14,36 @@ from styletwins.domain.errors import InvalidInputError
 from styletwins.files.source import Source, read_line
 from styletwins.files.table import Row, Table, check_width, chunk_of
 
-_CHUNK_CELLS = 500_000
-_PROGRESS_LINES = 50_000
+_BATCH_SIZE = 1 << 22
+_BATCH_ENTRIES = 50_000
 _MAX_DOCUMENT_LENGTH = 1 << 28
 # A list, a request's body, or an object that is spread over several lines.
 _DOCUMENT = re.compile(r'\s*(\[|\{\s*"(events|items|users)"\s*:\s*\[|\{[ \t]*[\r\n])')
+
+
+class _Batch(NamedTuple):
+    lines: Sequence[int]
+    entries: list[Any]  # each line's value, or the error that it raised
 
 
 def open_json(source: Source, start: str) -> Table:
     """`start` is the beginning of the file's text."""
     document = _document(source) if _DOCUMENT.match(start) else None
 
-    def entries() -> Iterator[tuple[int, Any]]:
-        return _lines(source) if document is None else enumerate(document, 1)
+    def batches() -> Iterator[_Batch]:
+        return _line_batches(source) if document is None else _list_batches(document)
 
-    known: dict[str, Any] = {}
-    for _, entry in entries():
-        if isinstance(entry, dict):
-            known |= entry
-            check_width(len(known))
+    known: dict[str, None] = {}
+    for batch in batches():
+        objects = (entry for entry in batch.entries if type(entry) is dict)
+        known |= dict.fromkeys(chain.from_iterable(objects))
+        check_width(len(known))
     names = list(known)
     if not names:
         raise InvalidInputError("holds no JSON object")
 
     def read() -> Iterator[pl.DataFrame]:
-        rows = (_row(line, entry, names) for line, entry in entries())
-        while not (
-            chunk := chunk_of(islice(rows, _CHUNK_CELLS // len(names)), len(names))
-        ).is_empty():
-            yield chunk
+        return (_chunk(batch, names) for batch in batches())
 
     form = "JSON Lines" if document is None else "a JSON list, whose entries count as lines"
     return Table(names, read, [f"format: {form}"], is_json=True)
@@ -61,18 +64,51 @@ def _document(source: Source) -> list[Any]:
     return next((entries for entries in lists if isinstance(entries, list)), [document])
 
 
-def _lines(source: Source) -> Iterator[tuple[int, Any]]:
-    """Yield each line's value, or the error that it raised."""
+def _list_batches(document: list[Any]) -> Iterator[_Batch]:
+    for start in range(0, len(document), _BATCH_ENTRIES):
+        entries = document[start : start + _BATCH_ENTRIES]
+        yield _Batch(range(start + 1, start + 1 + len(entries)), entries)
+
+
+def _line_batches(source: Source) -> Iterator[_Batch]:
+    first = 1
     with source.open_text() as text:
-        for line, content in enumerate(iter(lambda: read_line(text), ""), 1):
-            if line % _PROGRESS_LINES == 0:
-                source.report_position()
-            if content := content.strip().removesuffix(","):
-                try:
-                    yield line, orjson.loads(content)
-                except orjson.JSONDecodeError as error:
-                    error.doc = content.encode(errors="replace").decode()
-                    yield line, error
+        while block := text.read(_BATCH_SIZE) + read_line(text):
+            lines = list(io.StringIO(block, newline=""))
+            numbers: Sequence[int] = range(first, first + len(lines))
+            try:
+                entries = list(map(orjson.loads, lines))
+            except orjson.JSONDecodeError:
+                numbers = [number for number in numbers if lines[number - first].strip()]
+                entries = [_entry(lines[number - first]) for number in numbers]
+            first += len(lines)
+            source.report_position()
+            yield _Batch(numbers, entries)
+
+
+def _entry(line: str) -> Any:
+    line = line.strip().removesuffix(",")
+    try:
+        return orjson.loads(line)
+    except orjson.JSONDecodeError as error:
+        error.doc = line.encode(errors="replace").decode()
+        return error
+
+
+def _chunk(batch: _Batch, names: list[str]) -> pl.DataFrame:
+    """Go column by column, which is several times faster, unless an entry is faulty."""
+    if all(type(entry) is dict for entry in batch.entries):
+        with suppress(orjson.JSONEncodeError):
+            cells = {
+                str(position): [orjson.dumps(entry.get(name)).decode() for entry in batch.entries]
+                for position, name in enumerate(names)
+            }
+            frame = pl.DataFrame(cells, schema=dict.fromkeys(cells, pl.String)).select(
+                pl.all().replace("null", None)
+            )
+            line = pl.Series(batch.lines, dtype=pl.Int64)
+            return frame.with_columns(line=line, problem=pl.repeat(None, pl.len(), dtype=pl.String))
+    return chunk_of((_row(*pair, names) for pair in zip(*batch, strict=True)), len(names))
 
 
 def _row(line: int, entry: Any, names: list[str]) -> Row:

@@ -54,9 +54,9 @@ def find_layout(
     line, names = max(rows, key=fit_as_header)
     complete, known = fit_as_header((line, names))
     if complete and known == 1:
-        # One word is weak evidence, so it counts only above the first row that holds a number.
-        above = (cells for earlier, cells in rows if earlier < line and len(cells) == len(names))
-        complete = not any(all(cells) and read_any_number(cells[0]) for cells in above)
+        # One word is weak evidence: it may be a value, in or below a row that starts with an id.
+        so_far = (cells for place, cells in rows if place <= line and len(cells) == len(names))
+        complete = line == rows[0][0] or not any(read_any_number(cells[0]) for cells in so_far)
     first, cells = next(row for row in rows if len(row[1]) == width)
     if options.columns:
         fit = (widths.count(len(options.columns)), regularity)

@@ -38,7 +38,7 @@ def read_signal(values: Mapping[str, Any], default_type: str, default_scale: str
         for field, value in values.items()
         if not (isinstance(value, str) and means_nothing(value))
     }
-    kind = given.get("type", default_type)
+    kind = given.get("type", "rating" if "rating" in given else default_type)
     data = {**given, "item": "-", "at": 0}
     data["type"] = _TYPES.get(key_of(kind), kind) if isinstance(kind, str) else kind
     if data["type"] not in KIND_NAMES:
