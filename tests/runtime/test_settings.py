@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from styletwins.domain.errors import InvalidInputError
-from styletwins.runtime.settings import SettingsSchema, load_settings
+from styletwins.runtime.settings import load_settings, setting_names
 from tests.support.processes import environment
 
 
@@ -62,6 +62,12 @@ def test_a_bad_value_names_its_variable_and_is_not_repeated(load, name, value):
     assert value not in raised.value.message
 
 
+def test_a_misspelt_name_is_caught_but_a_foreign_one_passes(load):
+    with pytest.raises(InvalidInputError, match="did you mean STYLETWINS_REDIS_URL"):
+        load(redis_uri="redis://cache.example")
+    assert load(redis_port="tcp://10.0.0.1:6379", api_service_host="10.0.0.2") == load()
+
+
 def test_secrets_stay_out_of_the_repr(load):
     assert "hunter2" not in repr(
         load(api_key="hunter2", redis_url="redis://:hunter2@cache.example")
@@ -70,5 +76,5 @@ def test_secrets_stay_out_of_the_repr(load):
 
 def test_the_manual_lists_exactly_the_settings():
     manual = (Path(__file__).parents[2] / "docs" / "configuration.md").read_text()
-    names = {(field.data_key or name).upper() for name, field in SettingsSchema().fields.items()}
+    names = {name.upper() for name in setting_names()}
     assert set(re.findall(r"^\| `STYLETWINS_(\w+)`", manual, re.MULTILINE)) == names

@@ -1,6 +1,7 @@
 """A real `styletwins serve`, the other commands, and a small HTTP client."""
 
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -78,7 +79,9 @@ class Service:
         self.settings = {"data": data, "api_key": api_key, **settings}
         self.port = 0
         self._arguments = [command, "--workers", "1", *map(str, options)]
-        self._output = tempfile.NamedTemporaryFile("ab", prefix="styletwins-test-")  # noqa: SIM115
+        # Also takes the temporary files that a killed service leaves.
+        self._scratch = Path(tempfile.mkdtemp(prefix="styletwins-test-"))
+        self._output = (self._scratch / "output").open("ab")
 
     def __enter__(self):
         try:
@@ -91,6 +94,7 @@ class Service:
         self.kill()
         print(self.log)  # pytest shows it when the test fails
         self._output.close()
+        shutil.rmtree(self._scratch, ignore_errors=True)
 
     @property
     def log(self):
@@ -102,7 +106,7 @@ class Service:
         earlier = len(self.log)
         self.process = subprocess.Popen(
             [*STYLETWINS, *self._arguments, "--port", str(self.port)],
-            env=environment(**self.settings),
+            env=environment(**self.settings) | {"TMPDIR": str(self._scratch)},
             stdout=self._output,
             stderr=self._output,
             start_new_session=True,

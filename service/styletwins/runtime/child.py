@@ -58,7 +58,7 @@ class Child:
     def _start(self) -> None:
         # A child inherits blocked signals. Ctrl-C, which a terminal sends to all of us, so reaches
         # the supervisor alone, and gunicorn does not take it as an order to drop its requests.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGHUP])
         try:
             self._process = subprocess.Popen(
                 self._command,

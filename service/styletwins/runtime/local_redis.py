@@ -5,7 +5,6 @@ import os
 import socket
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -14,7 +13,7 @@ from urllib.parse import quote
 
 from styletwins.domain.errors import StyleTwinsError
 from styletwins.runtime import redis_janitor
-from styletwins.runtime.locks import open_lock, private_folder, try_lock, write_pid
+from styletwins.runtime.locks import open_lock, private_folder, scratch_folder, try_lock, write_pid
 from styletwins.runtime.redis_janitor import SERVER_LOCK, USERS_LOCK, stop_server
 from styletwins.runtime.redis_program import program_for
 
@@ -68,8 +67,7 @@ class LocalRedis:
             fcntl.flock(self._users, fcntl.LOCK_SH)
             stack.callback(self._stop_if_last)
             if len(os.fsencode(self.socket_path)) > _LONGEST_SOCKET_PATH:
-                links = stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp"))
-                self.socket_path = Path(links, SOCKET_NAME)
+                self.socket_path = stack.enter_context(scratch_folder("/tmp")) / SOCKET_NAME
                 self.socket_path.symlink_to(self.folder / SOCKET_NAME)
             self.launch_if_stopped()
             self._leave = stack.pop_all()

@@ -1,6 +1,10 @@
 """Private folders and file locks. The system frees a lock when its holders die, however they do."""
 
 import fcntl
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,6 +23,18 @@ def private_folder(data: Path, name: str) -> Path:
             f"cannot use the data folder {data}: {error.strerror}; set STYLETWINS_DATA to another"
         ) from None
     return folder
+
+
+@contextmanager
+def scratch_folder(parent: str | None = None) -> Iterator[Path]:
+    """A private temporary folder. Its lock keeps systemd from clearing it out as it ages."""
+    with tempfile.TemporaryDirectory(prefix="styletwins-", dir=parent) as folder:
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_SH)
+            yield Path(folder)
+        finally:
+            os.close(descriptor)
 
 
 def open_lock(path: Path) -> BinaryIO:

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -88,6 +89,10 @@ class SettingsSchema(Schema):
     access_log = fields.Boolean()
 
 
+def setting_names() -> set[str]:
+    return {field.data_key or name for name, field in SettingsSchema().fields.items()}
+
+
 def load_settings() -> Settings:
     """Read the environment, in which an empty variable counts as unset."""
     given = {
@@ -95,8 +100,18 @@ def load_settings() -> Settings:
         for name, value in os.environ.items()
         if name.startswith(VARIABLE_PREFIX) and value.strip()
     }
+    _refuse_misspellings(set(given))
     try:
         return Settings(**SettingsSchema().load(given))
     except ValidationError as error:
         name, problems = next(iter(error.messages_dict.items()))
         raise InvalidInputError.of(VARIABLE_PREFIX + name.upper(), problems[0]) from None
+
+
+def _refuse_misspellings(given: set[str]) -> None:
+    """Other unknown names pass, since Kubernetes sets some with our prefix."""
+    known = setting_names()
+    for name in given - known:
+        if meant := get_close_matches(name, known - given, n=1, cutoff=0.85):
+            problem = f"is not a setting; did you mean {VARIABLE_PREFIX}{meant[0].upper()}?"
+            raise InvalidInputError.of(VARIABLE_PREFIX + name.upper(), problem)

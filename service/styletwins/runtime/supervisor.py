@@ -3,7 +3,6 @@
 import logging
 import os
 import signal
-import tempfile
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -14,7 +13,14 @@ from styletwins.domain.errors import StyleTwinsError
 from styletwins.runtime import listener
 from styletwins.runtime.child import Child
 from styletwins.runtime.local_redis import LocalRedis
-from styletwins.runtime.locks import open_lock, private_folder, read_pid, try_lock, write_pid
+from styletwins.runtime.locks import (
+    open_lock,
+    private_folder,
+    read_pid,
+    scratch_folder,
+    try_lock,
+    write_pid,
+)
 from styletwins.runtime.settings import Settings
 
 GRACE_SECONDS = 20  # for requests under way at a stop
@@ -56,7 +62,7 @@ class Supervisor:
             )
             if not self._settings.redis_url:
                 self._redis = stack.enter_context(LocalRedis(self._settings.data))
-            self._metrics = stack.enter_context(tempfile.TemporaryDirectory(prefix="styletwins-"))
+            self._metrics = stack.enter_context(scratch_folder())
             stack.callback(self._stop_children)
             self._release = stack.pop_all()
         return self
@@ -100,7 +106,7 @@ class Supervisor:
         api = Child(
             "api",
             ["styletwins.runtime.api_server", *map(str, arguments)],
-            {**os.environ, "PROMETHEUS_MULTIPROC_DIR": self._metrics},
+            {**os.environ, "PROMETHEUS_MULTIPROC_DIR": str(self._metrics)},
             keep_open=[socket_fd],
         )
         self._children.append(api)
