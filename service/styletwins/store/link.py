@@ -1,29 +1,26 @@
-"""One way to send a batch of commands, to a single server or to a cluster.
-
-Replies keep their wire shapes. On a cluster that holds only for commands that redis-py does not
-reshape, so anything beyond HMGET, MGET, ZRANGE and the like runs inside a script.
-"""
+"""Sending a batch of commands to one Redis server. Replies keep their wire shapes."""
 
 import os
+import time
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 import hiredis
 import redis
-from redis.backoff import ConstantBackoff, NoBackoff
-from redis.connection import ConnectionInterface
+from redis.backoff import NoBackoff
+from redis.connection import ConnectionInterface, parse_url
 from redis.retry import Retry
 
 from styletwins.domain.errors import UnavailableError
-from styletwins.store.script import Command, Script
+from styletwins.store.script import Command
 
+_REPLY_SECONDS = 5
 _REPLICA_WAIT_MS = 2000
 _OPTIONS: dict[str, Any] = {
     "protocol": 2,
-    "socket_timeout": 5,
+    "socket_timeout": _REPLY_SECONDS,
     "socket_connect_timeout": 2,
-    "max_connections": 1000,
+    "retry": Retry(NoBackoff(), 0),
 }
 
 
@@ -33,119 +30,80 @@ class ServerLink:
     is_cluster = False
 
     def __init__(self, client: redis.Redis) -> None:
-        self._client = client
+        self.client = client
         self._idle: list[ConnectionInterface] = []
         self._pid = os.getpid()
+        self._next_try = 0.0  # nonzero while the server is silent
+
+    @classmethod
+    def to(cls, url: str, **address: Any) -> "ServerLink":
+        """`address` names another server that takes the URL's credentials and options."""
+        pool = redis.ConnectionPool(**(_OPTIONS | parse_url(url) | address))
+        return cls(redis.Redis.from_pool(pool))
 
     def send(self, commands: Sequence[Command]) -> list[Any]:
-        """Return a reply or a ResponseError for each command."""
+        """Return a reply or an error for each command."""
+        if self._next_try:
+            # One thread at a time waits on a silent server, so that requests do not pile up.
+            if time.monotonic() < self._next_try:
+                raise redis.TimeoutError
+            self._next_try = time.monotonic() + _REPLY_SECONDS
+        next_try = 0.0
+        try:
+            return self._send(commands)
+        except redis.TimeoutError:
+            next_try = time.monotonic()
+            raise
+        finally:
+            self._next_try = next_try
+
+    def send_and_wait(self, commands: Sequence[Command], replicas: int) -> list[Any]:
+        """WAIT covers only what its own connection has written."""
+        *replies, reached = self.send([*commands, ("WAIT", replicas, _REPLICA_WAIT_MS)])
+        if not isinstance(reached, Exception):
+            if reached >= replicas:
+                return replies
+            message = f"the write reached {reached} of {replicas} replicas; resend it"
+            reached = UnavailableError(message)
+        return [reply if isinstance(reply, Exception) else reached for reply in replies]
+
+    def primaries(self) -> list[redis.Redis]:
+        return [self.client]
+
+    def close(self) -> None:
+        for connection in self._idle:
+            connection.disconnect()
+        self.client.close()
+
+    def _send(self, commands: Sequence[Command]) -> list[Any]:
         if self._pid != os.getpid():
             self._idle, self._pid = [], os.getpid()
         try:
             connection = self._idle.pop()
         except IndexError:
-            connection = self._client.connection_pool.make_connection()
+            pool = self.client.connection_pool
+            connection = pool.connection_class(**pool.connection_kwargs)
         packed = [b"".join(map(hiredis.pack_command, commands))]  # type: ignore[arg-type]
         try:
-            try:
-                return _exchange(connection, packed, len(commands))
-            except redis.ConnectionError:
-                # The server may have closed the connection while it lay idle.
-                return _exchange(connection, packed, len(commands))
-        finally:
-            self._idle.append(connection)
-
-    def send_and_wait(self, command: Command, replicas: int) -> list[Any]:
-        return self.send([command, ("WAIT", replicas, _REPLICA_WAIT_MS)])
-
-    def primaries(self) -> list[redis.Redis]:
-        return [self._client]
-
-    def close(self) -> None:
-        for connection in self._idle:
-            connection.disconnect()
-        self._client.close()
-
-
-class ClusterLink:
-    is_cluster = True
-
-    def __init__(self, client: redis.RedisCluster) -> None:
-        self._client = client
-
-    def send(self, commands: Sequence[Command]) -> list[Any]:
-        if len(commands) == 1:
-            try:
-                return [self._client.execute_command(*commands[0])]
-            except redis.ResponseError as error:
-                return [error]
-        pipeline = self._client.pipeline()
-        for command in commands:
-            pipeline.execute_command(*command)
-        return pipeline.execute(raise_on_error=False)
-
-    def send_and_wait(self, command: Command, replicas: int) -> list[Any]:
-        """Run a script, then WAIT, which covers only the writes of its own connection."""
-        node = self._client.get_node_from_key(command[3])
-        pipeline = self._client.get_redis_connection(node).pipeline(transaction=False)
-        pipeline.execute_command(*command).execute_command("WAIT", replicas, _REPLICA_WAIT_MS)
-        return pipeline.execute(raise_on_error=False)
-
-    def primaries(self) -> list[redis.Redis]:
-        return [self._client.get_redis_connection(node) for node in self._client.get_primaries()]
-
-    def close(self) -> None:
-        self._client.close()
-
-
-Link = ServerLink | ClusterLink
-
-
-def open_link(url: str) -> Link:
-    client = redis.Redis.from_url(url, retry=Retry(NoBackoff(), 0), **_OPTIONS)
-    with suppress(redis.ResponseError):  # some hosted servers hide this section
-        if client.info("cluster").get("cluster_enabled"):
-            client.close()
-            retry = Retry(ConstantBackoff(0.05), 1)
-            cluster = redis.RedisCluster.from_url(
-                url, retry=retry, require_full_coverage=False, **_OPTIONS
-            )
-            return ClusterLink(cluster)
-    return ServerLink(client)
-
-
-def run(link: Link, commands: Sequence[Command]) -> list[Any]:
-    replies = link.send(commands)
-    for position, reply in enumerate(replies):
-        if isinstance(reply, redis.exceptions.NoScriptError):
-            # By its hash first: an earlier command of this batch may have taught the server.
-            reply = link.send([commands[position]])[0]
-            if isinstance(reply, redis.exceptions.NoScriptError):
-                reply = link.send([Script.in_full(commands[position])])[0]
-            replies[position] = reply
-        if isinstance(reply, Exception):
-            raise reply
-    return replies
-
-
-def run_replicated(link: Link, command: Command, replicas: int) -> Any:
-    reply, reached = link.send_and_wait(command, replicas)
-    if isinstance(reply, redis.exceptions.NoScriptError):
-        reply, reached = link.send_and_wait(Script.in_full(command), replicas)
-    for outcome in (reply, reached):
-        if isinstance(outcome, Exception):
-            raise outcome
-    if reached < replicas:
-        raise UnavailableError(f"the write reached {reached} of {replicas} replicas; resend it")
-    return reply
+            replies = _exchange(connection, packed, len(commands))
+        except redis.ConnectionError:
+            # The server may have closed the connection while it lay idle.
+            replies = _exchange(connection, packed, len(commands))
+        # Only now: a connection that was interrupted may still hold replies.
+        self._idle.append(connection)
+        return replies
 
 
 def _exchange(connection: ConnectionInterface, packed: list[bytes], count: int) -> list[Any]:
     connection.send_packed_command(packed, check_health=False)
-    replies = []
+    replies, is_demoted = [], False
     for _ in range(count):
         try:
             replies.append(connection.read_response())
         except redis.ResponseError as error:
             replies.append(error)
+            is_demoted |= isinstance(error, redis.ReadOnlyError)
+    if is_demoted:
+        # After a failover, the same address leads to the new primary, but only a new connection.
+        connection.disconnect()
     return replies

@@ -1,20 +1,24 @@
 """The connection to one StyleTwins store."""
 
+import logging
 import threading
 from collections.abc import Sequence
-from typing import Any
+from contextlib import suppress
+from typing import Any, TypeAlias
 
 import redis
-from redis.exceptions import RedisClusterException
+from redis.exceptions import ClusterDownError, NoScriptError, TryAgainError
 
 from styletwins.domain.errors import StyleTwinsError, UnavailableError
+from styletwins.store.cluster_link import ClusterLink
 from styletwins.store.keys import Keys
-from styletwins.store.link import Link, open_link, run, run_replicated
+from styletwins.store.link import ServerLink
 from styletwins.store.script import Command, Script
 
 FORMAT_VERSION = 1
 
-_REDIS_ERRORS = (redis.RedisError, RedisClusterException)
+Link: TypeAlias = ServerLink | ClusterLink
+
 _MARK_FORMAT = Script(
     "frees",
     """
@@ -22,6 +26,8 @@ redis.call('HSETNX', KEYS[1], 'format', ARGV[1])
 return redis.call('HGET', KEYS[1], 'format')
 """,
 )
+
+log = logging.getLogger(__name__)
 
 
 class Store:
@@ -63,14 +69,14 @@ class Store:
     def check(self) -> None:
         """Raise if Redis is out of reach, may drop keys, or holds a newer format."""
         try:
-            link = open_link(self._link) if isinstance(self._link, str) else self._link
+            link = _open_link(self._link) if isinstance(self._link, str) else self._link
             with self._opening:
                 if isinstance(self._link, str):
                     self._link = link
             if not self._allow_eviction:
                 _refuse_eviction(link)
-            version = int(run(link, [_MARK_FORMAT([self.keys.head], FORMAT_VERSION)])[0])
-        except _REDIS_ERRORS as error:
+            version = int(_run(link, [_MARK_FORMAT([self.keys.head], FORMAT_VERSION)])[0])
+        except redis.RedisError as error:
             raise _unavailable(error) from error
         if version > FORMAT_VERSION:
             raise StyleTwinsError(
@@ -79,11 +85,11 @@ class Store:
             )
         self._checked = True
 
-    def run(self, commands: Sequence[Command]) -> list[Any]:
-        """Send the commands in one round trip."""
+    def run(self, commands: Sequence[Command], replicas: int = 0) -> list[Any]:
+        """Send the commands in one round trip to each server that they concern."""
         try:
-            return run(self.link, commands) if commands else []
-        except _REDIS_ERRORS as error:
+            return _run(self.link, commands, replicas) if commands else []
+        except redis.RedisError as error:
             raise _unavailable(error) from error
 
     def one(self, command: Command) -> Any:
@@ -91,24 +97,42 @@ class Store:
 
     def write(self, scripts: Sequence[Command]) -> list[Any]:
         """Run scripts that change users' data, and wait for replicas if so configured."""
-        if not self.wait_replicas:
-            return self.run(scripts)
-        try:
-            return [run_replicated(self.link, script, self.wait_replicas) for script in scripts]
-        except _REDIS_ERRORS as error:
-            raise _unavailable(error) from error
+        return self.run(scripts, self.wait_replicas)
 
     def close(self) -> None:
         if not isinstance(self._link, str):
             self._link.close()
 
 
+def _open_link(url: str) -> Link:
+    server = ServerLink.to(url)
+    with suppress(redis.ResponseError):  # some hosted servers hide this section
+        if server.client.info("cluster").get("cluster_enabled"):
+            return ClusterLink(url, server)
+    return server
+
+
+def _run(link: Link, commands: Sequence[Command], replicas: int = 0) -> list[Any]:
+    replies = link.send_and_wait(commands, replicas) if replicas else link.send(commands)
+    for position, reply in enumerate(replies):
+        if isinstance(reply, NoScriptError):
+            # By its hash first, since an earlier command of this batch may have taught the server.
+            command = commands[position] if len(commands) > 1 else Script.in_full(commands[0])
+            (replies[position],) = _run(link, [command], replicas)
+        elif isinstance(reply, Exception):
+            raise reply
+    return replies
+
+
 def _refuse_eviction(link: Link) -> None:
     for primary in link.primaries():
         # INFO, because hosted services often block CONFIG.
         memory = primary.info("memory")
-        policy = memory.get("maxmemory_policy", "")
-        if policy.startswith("allkeys") and memory.get("maxmemory"):
+        policy = memory.get("maxmemory_policy", "") if memory.get("maxmemory") else ""
+        if policy.startswith("volatile"):
+            advice = "a full Redis drops the worker's lease and rate limits; set it to noeviction"
+            log.warning("unsafe eviction policy", extra={"policy": policy, "cause": advice})
+        if policy.startswith("allkeys"):
             raise StyleTwinsError(
                 f"Redis has maxmemory-policy {policy}, which drops ratings when memory is full; "
                 "set it to noeviction, or accept that with STYLETWINS_ALLOW_EVICTION=true"
@@ -123,6 +147,8 @@ def _unavailable(error: Exception) -> UnavailableError:
         return UnavailableError("Redis refused the user name or password")
     if isinstance(error, redis.BusyLoadingError):
         return UnavailableError("Redis is loading its data")
-    if isinstance(error, redis.ConnectionError | redis.TimeoutError | RedisClusterException):
+    if isinstance(error, TryAgainError):
+        return UnavailableError("Redis is moving this data to another node")
+    if isinstance(error, redis.ConnectionError | redis.TimeoutError | ClusterDownError):
         return UnavailableError("Redis is out of reach")
     return UnavailableError(f"Redis refused a command ({type(error).__name__})")
