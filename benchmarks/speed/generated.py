@@ -1,4 +1,4 @@
-"""Generated shops of any size: long-tailed items in overlapping styles, and events in time order."""
+"""Generated shops of any size: long-tailed items in overlapping styles, events in time order."""
 
 import numpy as np
 import polars as pl

@@ -61,14 +61,19 @@ class FastLoop:
         view = self._mirror.refresh()  # now holds every item that these users have touched
         if view.model is not self._model:
             return True
+        # Asked now: a training that begins later starts from beyond these cursors.
+        is_training = holders(self._store)[1]
+        # `_delta` takes its events as published. Unless they are, the next step starts afresh.
+        self._model = None
         delta = self._delta(view, [StoredShopper(view, state) for state in states], changes.touches)
         position, cursors = view.model.delta, cursors_text(changes.cursors)
         if append_delta(
             self._store, self._lease, head.generation, position, delta.encode(), cursors
         ):
+            self._model = view.model
             self._users_from = [cursor.users_from for cursor in changes.cursors]
             # A training under way will need the touches since it began.
-            if not holders(self._store)[1]:
+            if not is_training:
                 trim_touches(self._store, changes.cursors)
             return len(states) >= _BEHIND_USERS
         return False

@@ -15,7 +15,7 @@ from styletwins.store.head import Head, read_head
 from styletwins.store.lease import Lease, holders
 from styletwins.store.store import Store
 
-_TRAINER = [sys.executable, "-m", "styletwins.runtime.tether", "styletwins_workers.trainer"]
+_TRAINER = [sys.executable, "-Pm", "styletwins.runtime.tether", "styletwins_workers.trainer"]
 _GROWTH = 0.1
 _MOST_DELTA_BYTES = 32 * 2**20
 # Growth alone keeps the machine training for at most about a fifth of the time.

@@ -20,6 +20,7 @@ class CatalogueMirror:
         self.catalogue = Catalogue()
         self.scales: list[Scale] = []
         self.position = ""
+        self._replicated = ""
         self.lock = threading.RLock()
 
     def follow(self) -> Head:
@@ -49,6 +50,10 @@ class CatalogueMirror:
             rows = list(map(self.catalogue.row_of, table.item_ids))
             if None in rows or not set(table.scales) <= set(self.scales):
                 raise UnavailableError("the store was replaced during the write; resend it")
+        # Another request may have made these rows, and they lie in another slot than the events.
+        if self.store.wait_replicas and (position := self.position) != self._replicated:
+            items.await_replicas(self.store, position)
+            self._replicated = position
         return table.in_rows(np.array(rows, np.int32), self.scales)
 
     def _read_into(self, catalogue: Catalogue, rows: Sequence[int]) -> None:

@@ -23,15 +23,14 @@ def erase_user(store: Store, user_id: str) -> None:
         change.set_erased(now_ms())
         return change
 
-    def erase(named: UserState) -> Change:
+    def erase(state: UserState) -> Change:
         # The id that was asked for goes last, so that a retry still finds all the others.
-        state = follow_merges(store, named)
         for other in _merged_digests(state):
             if other != digest:
                 change_user(store, other, mark, deleting=True)
-        if state.digest != digest:
-            change_user(store, state.digest, mark, deleting=True)
-        return mark(named)
+        if (account := follow_merges(store, state).digest) != state.digest:
+            change_user(store, account, erase, deleting=True)
+        return mark(state)
 
     change_user(store, digest, erase, deleting=True)
     # What arrives after the reply must bear a later millisecond than the mark.

@@ -28,6 +28,10 @@ def merge_users(store: Store, guest_id: str, user_id: str) -> None:
             continue
         user = follow_merges(store, user)
         if follow_merges(store, guest).digest == user.digest:
+            # A resent merge is stored already, but may not have reached the replicas yet.
+            must_wait = store.wait_replicas and guest.merged_into
+            if must_wait and write_users(store, [Change(guest, standing="gone")], deleting=True):
+                continue
             return
         if guest.merged_into:
             raise InvalidInputError.of("from", f"{quoted(guest_id)} is merged into another user")
@@ -49,7 +53,7 @@ def finish_merges(store: Store) -> None:
 
 
 def _finish(store: Store, guest: UserState) -> bool:
-    """Return False if the merge was called off, because the user is being merged into the guest."""
+    """Return False if the guest has changed, or if the user is being merged into the guest."""
     described = guest.user
     if not (described and guest.merged_into and guest.merged_at):
         return True
@@ -60,11 +64,15 @@ def _finish(store: Store, guest: UserState) -> bool:
         return False
     started, target = int(guest.merged_at), guest.merged_into
     guest_ids = [described["id"], *described.get("merged_ids", ())]
-    erased_at = -1
+    erased_at, is_overtaken = -1, False
 
     def copy(named: UserState) -> Change | None:
-        nonlocal erased_at, target
+        nonlocal erased_at, is_overtaken, target
         state = follow_merges(store, named)
+        # Once another has finished this merge, a copy would bring back events deleted since.
+        is_overtaken = read_user(store, guest.digest).version != guest.version
+        if is_overtaken:
+            return None
         user, target = state.user, state.digest
         if not user or state.erased_ms >= started:
             erased_at = max(state.erased_ms, started)
@@ -91,6 +99,8 @@ def _finish(store: Store, guest: UserState) -> bool:
         return change
 
     change_user(store, target, copy)
+    if is_overtaken:
+        return False
     # The guest goes last, since their record is what lets this be resumed.
     for merged_id in reversed(guest_ids):
         change_user(store, digest_of(merged_id), empty, deleting=True)

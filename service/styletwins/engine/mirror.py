@@ -53,6 +53,8 @@ class Mirror:
         while True:
             with self.items.lock:
                 head = self.items.follow()
+                if head.generation != self._missing:
+                    self._missing = ""  # a restore may bring that generation back
                 if model := self._usable_model(head, urgent, may_recount):
                     catalogue = self.items.catalogue
                     model.describe(catalogue)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import orjson
 
-from styletwins.domain.errors import InvalidInputError
+from styletwins.domain.errors import InvalidInputError, UnavailableError
 from styletwins.domain.scales import MAX_SCALES, Scale
 from styletwins.store.log import entries_after
 from styletwins.store.script import Argument, Command, Script
@@ -76,6 +76,14 @@ announce({})
 return 1
 """,
 )
+# ARGV: an entry of the log. From Redis 7.2 on, WAIT returns at once unless something was written.
+_REWRITE = Script(
+    "frees",
+    """
+redis.call('HSET', KEYS[1], 'format', redis.call('HGET', KEYS[1], 'format') or ARGV[1])
+return #redis.call('XRANGE', KEYS[4], ARGV[3], ARGV[3])
+""",
+)
 
 
 def add_items(store: Store, item_ids: Sequence[str]) -> None:
@@ -99,6 +107,12 @@ def describe_items(
 def add_scales(store: Store, scales: Sequence[Scale]) -> None:
     if not store.write([_call(store, _ADD_SCALES, MAX_SCALES, *map(str, scales))])[0]:
         raise InvalidInputError.of("scale", f"a store holds at most {MAX_SCALES} scales")
+
+
+def await_replicas(store: Store, position: str) -> None:
+    """Return once the replicas hold the catalogue up to this entry of its log."""
+    if not store.write([_call(store, _REWRITE, position)])[0]:
+        raise UnavailableError("the store was replaced during the write; resend it")
 
 
 def changed_rows(store: Store, after: str, until: str) -> list[int] | None:
