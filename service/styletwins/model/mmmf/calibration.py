@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from styletwins.domain.scales import Scale
 from styletwins.model.arrays import Floats
 from styletwins.model.mmmf.ladders import Ladders
-from styletwins.model.mmmf.layout import BIAS, EVIDENCE, FACTORS, WIDTH
+from styletwins.model.mmmf.layout import BIAS, EVIDENCE, WIDTH
 from styletwins.model.mmmf.prior import COUNTS, count_steps
 
 Case: TypeAlias = tuple[Floats, NDArray[np.bool_]]
@@ -45,7 +45,7 @@ class _Table(NamedTuple):
 
 
 def sureness_by_step(gains: Floats) -> Floats:
-    """From what one unit of evidence tells of each column: [column] or [step, column]."""
+    """From what one unit of evidence tells of each column, by step and column."""
     variances = (gains / (1 + COUNTS[:, None] * gains)).sum(axis=1)
     return ((1 + variances) ** -0.5).astype(np.float32)
 
@@ -111,7 +111,7 @@ class Calibration:
 
 def _parts(users: Floats, items: Floats) -> Floats:
     parts = np.empty((len(items), 3), np.float32)
-    parts[:, 0] = np.vecdot(users[..., :FACTORS], items[:, :FACTORS])
+    parts[:, 0] = np.vecdot(users[..., :BIAS], items[:, :BIAS])
     parts[:, 1], parts[:, 2] = items[:, BIAS], users[..., BIAS]
     return parts
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from styletwins.domain.events import Events
 from styletwins.domain.scales import MAX_LEVELS, Scale
 from styletwins.model.arrays import Floats, Longs
-from styletwins.model.mmmf.calibration import UNFITTED, Calibration, sureness_by_step
+from styletwins.model.mmmf.calibration import UNFITTED, Calibration
 from styletwins.model.mmmf.held_out import USUAL_NOISE, HeldOut
 from styletwins.model.mmmf.labels import Labels, event_weights, labels_of
 from styletwins.model.mmmf.ladders import Ladders
@@ -69,7 +69,9 @@ def fit_taste(
             if held:
                 facts["noise"] = held.noise(users, items, table)
         if held:
-            calibration = Calibration(UNFITTED, ladders, sureness_by_step(users.doubt[1]))
+            calibration = Calibration(
+                UNFITTED, ladders, trainer.finish(facts["noise"])["taste.sureness"]
+            )
             calibration = calibration.refitted(held.ratings(users, items))
             span = ladders.main.high - ladders.main.low
             facts["calibration"] = calibration.fitted

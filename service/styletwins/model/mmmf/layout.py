@@ -1,7 +1,10 @@
 """What the columns of a vector mean.
 
-An item is its factors, its bias and its evidence (the total weight of its labels). A user is the
-same, followed by an offset for each threshold of the shop's main scale.
+An item is its factors, its choice, its bias and its evidence (the total weight of its labels). A
+user is the same, followed by an offset for each threshold of the shop's main scale.
+
+Choice scores like one more factor. An item's is how much better it suits those who chose it than
+the average user; a user's is near 1 while little is known of them, and 0 from about 20 touches.
 """
 
 from typing import Any
@@ -9,10 +12,8 @@ from typing import Any
 import numpy as np
 from numba import from_dtype, types
 
-FACTORS = 30
-BIAS = FACTORS
-EVIDENCE = FACTORS + 1
-WIDTH = FACTORS + 2
+FACTORS = 29
+CHOICE, BIAS, EVIDENCE, WIDTH = range(FACTORS, FACTORS + 4)
 MAX_EVIDENCE = 60_000.0  # fits float16
 
 ITEM_TABLE = "item.taste"

@@ -7,14 +7,15 @@ each small count mixes the regression's own with one fitted on longer histories,
 import numpy as np
 
 from styletwins.model.arrays import Floats
-from styletwins.model.mmmf.layout import WIDTH
+from styletwins.model.mmmf.layout import BIAS, EVIDENCE, FACTORS, WIDTH
 from styletwins.model.mmmf.prior import COUNTS, Prior, count_steps, per_touch
 from styletwins.model.mmmf.touches import Matrix
 
 _LONGEST = 20
-_SAMPLE = 2_000
-_FEW_ROWS = 10
-_LIGHT_ODDS = 1.0
+_SAMPLE = 8_000
+_FEW_USERS = 10
+_RIDGE = 20  # cases
+_LIGHT_ODDS = 0.3  # below even, since those who come back ask for the most lists
 
 
 def prior_for_no_touches(prior: Prior, means: Floats, described: Floats) -> tuple[Prior, Floats]:
@@ -26,39 +27,71 @@ def prior_for_no_touches(prior: Prior, means: Floats, described: Floats) -> tupl
     return prior._replace(constants=constants), unexplained
 
 
+def choices(users: Floats, touches: Matrix, items: Floats) -> Floats:
+    """Each item's mean score among those who touched it, less its score for the average user."""
+    counts = touches.sum(axis=1)
+    weights = per_touch(counts)[:, None]  # between weighing all users alike and all touches
+    average = users[counts > 0].sum(axis=0) / max(np.count_nonzero(counts), 1)
+    away = touches.T @ (weights * (users - average)) / (touches.T @ weights + 1e-9)
+    lift = np.vecdot(away[:, :FACTORS], items[:, :FACTORS]) + away[:, BIAS]
+    return lift * items[:, EVIDENCE] / (items[:, EVIDENCE] + _RIDGE)
+
+
 def prior_for_few_touches(
     prior: Prior,
     means: Floats,
     described: Floats,
     touches: Matrix,
     touch_table: Floats,
+    items: Floats,
     rng: np.random.Generator,
 ) -> tuple[Prior, Floats]:
-    """Return the mixed prior, and by step the variance of full histories' `means` around it."""
+    """Return the mixed prior, and by step the variance of full histories' `means` around it.
+
+    People choose items that suit them, so the average user's vector scores chosen items too low.
+    The fit is therefore to scores: what a user's whole history says of one more of their items.
+    """
     touches = touches.copy()
     touches.eliminate_zeros()
     lengths = np.diff(touches.indptr)
-    rows_at_step = np.bincount(count_steps(lengths), minlength=len(COUNTS))
     constants, gains = prior.constants.copy(), prior.gains.copy()
     unexplained = np.zeros_like(constants)
-    for step, count in enumerate(COUNTS[COUNTS <= _LONGEST].astype(int).tolist()):
-        longer = np.flatnonzero(lengths > count)
-        if len(longer) < _FEW_ROWS:
+    if np.count_nonzero(lengths) < _FEW_USERS:
+        return prior, unexplained
+    users = rng.choice(np.flatnonzero(lengths), _SAMPLE)
+    firsts, ends = touches.indptr[users], lengths[users]
+    asked = rng.integers(ends)
+    partners = items[touches.indices[firsts + asked]]
+    partners[:, BIAS], partners[:, EVIDENCE] = 1, 0
+    touched, count = np.zeros_like(partners), 0
+    users_at_step = np.bincount(count_steps(lengths), minlength=len(COUNTS))
+    for step in range(count_steps(_LONGEST) + 1):
+        if np.count_nonzero(lengths > COUNTS[step]) < _FEW_USERS:
             break
-        rows = rng.choice(longer, _SAMPLE)
-        picks = touches.indptr[rows, None] + rng.integers(
-            lengths[rows, None], size=(_SAMPLE, count)
-        )
-        touched = per_touch(count) * touch_table[touches.indices[picks]].sum(axis=1)
-        missed = means[rows] - prior.means(described[rows], count)
-        away = touched - touched.mean(axis=0)
-        slopes = np.maximum((away * missed).sum(axis=0), 0) / (np.square(away).sum(axis=0) + 1e-9)
-        missed -= slopes * touched
+        while count < COUNTS[step]:
+            other = (asked + 1 + rng.integers(np.maximum(ends - 1, 1))) % ends
+            touched += touch_table[touches.indices[firsts + other]]
+            count += 1
+        longer = np.flatnonzero(ends > count)
+        known = per_touch(count) * touched[longer]
+        missed = means[users[longer]] - prior.means(described[users[longer]], count)
+        constant, gain = _fit_scores(missed, known, partners[longer])
         # A user who ends with n touches is found at any one count with chance 1/n.
-        starting = (1 / lengths[longer]).sum()
-        light = _LIGHT_ODDS * rows_at_step[step] / (COUNTS[step + 1] - count) if count else 0
+        starting = (1 / lengths[lengths > count]).sum()
+        light = _LIGHT_ODDS * users_at_step[step] / (COUNTS[step + 1] - count) if count else 0
         share = starting / (starting + light)
-        constants[step] += share * missed.mean(axis=0)
-        gains[step] += share * (slopes - gains[step])
-        unexplained[step] = share * missed.var(axis=0)
+        constants[step] += share * constant
+        gains[step] += share * (gain - gains[step])
+        unexplained[step] = share * (missed - gain * known).var(axis=0)
     return prior._replace(constants=constants, gains=gains), unexplained
+
+
+def _fit_scores(missed: Floats, known: Floats, partners: Floats) -> tuple[Floats, Floats]:
+    """Fit missed·partner by (constant + gain known)·partner; factors share a gain."""
+    average = missed.mean(axis=0)
+    products = known * partners
+    inputs = np.column_stack([partners, products[:, :BIAS].sum(axis=1), products[:, BIAS]])
+    ridge = inputs.T @ inputs + np.diag(1e-6 + _RIDGE * np.square(inputs).mean(axis=0))
+    fitted = np.linalg.solve(ridge, inputs.T @ np.vecdot(missed - average, partners))
+    by_factors, by_bias = np.maximum(fitted[WIDTH:], 0)
+    return average + fitted[:WIDTH], np.where(np.arange(WIDTH) < BIAS, by_factors, by_bias)

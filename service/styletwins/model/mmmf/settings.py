@@ -21,4 +21,4 @@ DEFAULT = TasteSettings()
 ZERO_PRIOR_MEANS = TasteSettings(prior_means=False)
 # The paper's model: no biases, no prior means, one norm penalty, and nearly free thresholds.
 PLAIN = TasteSettings(prior_means=False, biases=False)
-LIGHT = TasteSettings(sweeps=3, touch_rank=32)
+LIGHT = TasteSettings(sweeps=2, touch_rank=32, hold_out=False)

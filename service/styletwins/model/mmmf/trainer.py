@@ -10,8 +10,8 @@ from styletwins.model.arrays import Floats, Longs, as_stored
 from styletwins.model.mmmf.basis import Basis
 from styletwins.model.mmmf.calibration import sureness_by_step
 from styletwins.model.mmmf.labels import Labels, regroup
-from styletwins.model.mmmf.layout import BIAS, EVIDENCE, ITEM_TABLE, TOUCH_TABLE, WIDTH
-from styletwins.model.mmmf.newcomers import prior_for_few_touches, prior_for_no_touches
+from styletwins.model.mmmf.layout import BIAS, CHOICE, EVIDENCE, ITEM_TABLE, TOUCH_TABLE, WIDTH
+from styletwins.model.mmmf.newcomers import choices, prior_for_few_touches, prior_for_no_touches
 from styletwins.model.mmmf.prior import Prior, count_steps
 from styletwins.model.mmmf.regression import Regression
 from styletwins.model.mmmf.settings import TasteSettings
@@ -111,11 +111,18 @@ class Trainer:
         )
         is_new = ~is_touched & (items.rows[:, EVIDENCE] == 0)
         items.rows[is_new] = item_prior.means(self._described[1][is_new])
+        items.rows[:, CHOICE] = choices(users.means, self.touches, items.rows)
         items.rows = as_stored(items.rows)
         new_item_variances = items.variances + unexplained / noise
 
         user_prior, unexplained = prior_for_few_touches(
-            priors[0], users.means, self._described[0], self.touches, touch_table, self._rng
+            priors[0],
+            users.means,
+            self._described[0],
+            self.touches,
+            touch_table,
+            items.rows,
+            self._rng,
         )
         variances = np.tile(users.variances, (len(unexplained), 1))
         variances[:, :WIDTH] += unexplained / noise
