@@ -25,13 +25,10 @@ def first_variances(settings: TasteSettings, n_offsets: int) -> tuple[Floats, Fl
     """Where the users' and the items' variances start. A column of variance 0 is not used."""
     users, items = np.zeros(WIDTH + n_offsets, np.float32), np.zeros(WIDTH, np.float32)
     users[: settings.factors] = 0.3
-    items[: settings.factors] = _IV * np.arange(1, settings.factors + 1) ** -_IP
+    items[: settings.factors] = 0.035 / np.sqrt(np.arange(1, settings.factors + 1))
     users[BIAS] = items[BIAS] = 0.2 * settings.biases
     users[WIDTH:] = 0.1 if settings.biases else 1
     return users, items
-
-
-_IV, _IP = 0.035, 0.5
 
 
 class Trainer:
