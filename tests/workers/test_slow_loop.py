@@ -10,11 +10,11 @@ TRAINED_ON = Totals(users=10, events=1000, writes=50, imports=0)
 EMPTY = Head(*[""] * len(Head._fields))
 
 
-def reason(age=60, events=1000, writes=50, importing=False, delta_bytes=0, **head):
+def reason(age=60, events=1000, writes=50, importing=False, delta_bytes=0, unusable="", **head):
     basis = Basis(TRAINED_ON, 0, "", now_ms() - age * 1000, seconds=5).text()
     head = EMPTY._replace(**{"generation": "aa", "basis": basis, "rows": "100", **head})
     totals = TRAINED_ON._replace(events=events, writes=writes)
-    return reason_to_train(head, totals, 3600, delta_bytes, importing)
+    return reason_to_train(head, totals, 3600, delta_bytes, unusable, importing)
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,9 @@ def reason(age=60, events=1000, writes=50, importing=False, delta_bytes=0, **hea
         ({"events": 1200, "importing": True}, None),
         ({"edits": "20"}, "new descriptions"),
         ({"writes": 51, "delta_bytes": 10**9}, "many deltas"),
+        ({"unusable": "aa"}, "unusable model"),
+        ({"unusable": "aa", "age": 10}, None),
+        ({"unusable": "earlier"}, None),
     ],
 )
 def test_when_the_worker_trains(state, expected):

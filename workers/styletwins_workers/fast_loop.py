@@ -42,6 +42,10 @@ class FastLoop:
     def delta_bytes(self) -> int:
         return self._model.delta_bytes if self._model else 0
 
+    @property
+    def unusable_generation(self) -> str:
+        return self._mirror.unusable
+
     def step(self) -> bool:
         """Publish one delta if anything has changed. Returns whether more is waiting."""
         if not read_head(self._store).generation:

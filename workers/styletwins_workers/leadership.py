@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 
 import structlog
 
-from styletwins.domain.errors import UnavailableError
+from styletwins.domain.errors import StyleTwinsError, UnavailableError
 from styletwins.engine.erasure import forget_idle_users
 from styletwins.engine.merging import finish_merges
 from styletwins.runtime.settings import Settings
@@ -18,6 +18,7 @@ from styletwins_workers.slow_loop import SlowLoop
 
 _TICK_SECONDS = 0.5
 _CHORE_SECONDS = 10
+_FAILURE_PAUSE_SECONDS = 5
 
 log = structlog.get_logger()
 
@@ -26,7 +27,7 @@ def work(store: Store, settings: Settings, stop: threading.Event) -> None:
     """Return when `stop` is set. Redis being out of reach is waited out."""
     while not stop.is_set():
         lease = Lease(store, store.keys.lease)
-        with _outage_logged():
+        with _failure_logged():
             if lease.take():
                 log.info("leading")
                 with lease.kept():
@@ -40,11 +41,11 @@ def _lead(store: Store, settings: Settings, lease: Lease, stop: threading.Event)
     with closing(SlowLoop(store, lease, settings.train_every_seconds)) as slow:
         while not (stop.is_set() or lease.lost.is_set()):
             is_behind = False
-            with _outage_logged():
-                slow.step(fast.delta_bytes)
-            with _outage_logged():
+            with _failure_logged():
+                slow.step(fast.delta_bytes, fast.unusable_generation)
+            with _failure_logged():
                 is_behind = fast.step()
-            with _outage_logged():
+            with _failure_logged():
                 if time.monotonic() >= chores_due:
                     finish_merges(store)
                     days = settings.retention_days
@@ -56,9 +57,15 @@ def _lead(store: Store, settings: Settings, lease: Lease, stop: threading.Event)
 
 
 @contextmanager
-def _outage_logged() -> Iterator[None]:
+def _failure_logged() -> Iterator[None]:
+    """One failing step must not stop the others: a training may be what clears its cause."""
     try:
         yield
     except UnavailableError as error:
         log.warning("store unavailable", cause=error.message)
         time.sleep(_TICK_SECONDS)
+    except StyleTwinsError:
+        raise
+    except Exception:
+        log.exception("worker step failed")
+        time.sleep(_FAILURE_PAUSE_SECONDS)

@@ -27,7 +27,12 @@ log = structlog.get_logger()
 
 
 def reason_to_train(
-    head: Head, totals: Totals, every_seconds: float, delta_bytes: int, importing: bool
+    head: Head,
+    totals: Totals,
+    every_seconds: float,
+    delta_bytes: int,
+    unusable_generation: str,
+    importing: bool,
 ) -> str | None:
     if not head.generation:
         return "first model" if totals.events and (head.wanted or not importing) else None
@@ -36,11 +41,14 @@ def reason_to_train(
         return "requested"
     age = (now_ms() - basis.published_ms) / 1000
     edits = int(head.edits or 0) - basis.edits
+    is_rested = age >= max(_LEAST_REST_SECONDS, _REST_PER_SECOND_TRAINED * basis.seconds)
+    if is_rested and head.generation == unusable_generation:
+        return "unusable model"
     if importing or (totals == basis.totals and not edits):
         return None
     if age >= every_seconds:
         return "schedule"
-    if age < max(_LEAST_REST_SECONDS, _REST_PER_SECOND_TRAINED * basis.seconds):
+    if not is_rested:
         return None
     if abs(totals.events - basis.totals.events) > _GROWTH * basis.totals.events:
         return "more events"
@@ -62,7 +70,7 @@ class SlowLoop:
         self._imports: int | None = None
         self._importing_until = 0.0
 
-    def step(self, delta_bytes: int) -> None:
+    def step(self, delta_bytes: int, unusable_generation: str) -> None:
         now = time.monotonic()
         if self._trainer:
             if self._trainer.poll() is None:
@@ -77,11 +85,13 @@ class SlowLoop:
         if now < self._not_before or holders(self._store)[1]:
             return
         head, importing = read_head(self._store), now < self._importing_until
-        if reason := reason_to_train(head, totals, self._every_seconds, delta_bytes, importing):
+        if reason := reason_to_train(
+            head, totals, self._every_seconds, delta_bytes, unusable_generation, importing
+        ):
             log.info("training", reason=reason)
             self._trainer = subprocess.Popen([*_TRAINER, self._lease.token], stdin=subprocess.PIPE)
-            # Requests come first.
-            os.setpriority(os.PRIO_PROCESS, self._trainer.pid, 10)
+            # Requests come first. Only root may set a niceness below the inherited one.
+            os.setpriority(os.PRIO_PROCESS, self._trainer.pid, os.nice(0) + 10)
 
     def close(self) -> None:
         if self._trainer:

@@ -1,20 +1,33 @@
 """A stored generation: what it was trained on, and loading it into shared memory."""
 
+import errno
+import math
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
+import structlog
 from filelock import FileLock
 from numpy.typing import NDArray
 
+from styletwins.domain.errors import UnavailableError
+from styletwins.engine.served_model import ServedModel
 from styletwins.recommender.snapshot import ITEM_PREFIX, Snapshot
 from styletwins.store.arrays import from_blocks
 from styletwins.store.feed import Totals
-from styletwins.store.models import read_blocks
+from styletwins.store.models import MissingGenerationError, read_blocks
 from styletwins.store.store import Store
+
+# Raise this when a generation's arrays, deltas or profiles change in name, shape or meaning. A
+# generation of another layout is then trained anew; the store's format is not concerned.
+MODEL_LAYOUT = 1
+
+log = structlog.get_logger()
 
 
 class Basis(NamedTuple):
@@ -44,10 +57,46 @@ def halved_names(snapshot: Snapshot) -> list[str]:
     ]
 
 
+def load_model(store: Store, generation: str, cache: Path | None) -> ServedModel:
+    with _reading():
+        return ServedModel(generation, load_generation(store, generation, cache))
+
+
+def load_tastes(store: Store, generation: str) -> Snapshot | None:
+    """None if there are none to read, since a training must be able to replace any generation."""
+    with suppress(MissingGenerationError), _reading():
+        return _of_our_layout(*from_blocks(read_blocks(store, generation), only="tastes."))
+    return None
+
+
 def load_generation(store: Store, generation: str, cache: Path | None) -> Snapshot:
     """With a cache folder, the processes of one machine map the same files copy-on-write."""
-    if cache is None:
-        return Snapshot(*from_blocks(read_blocks(store, generation)))
+    if cache:
+        try:
+            return _mapped(store, generation, cache)
+        except (OSError, ValueError, EOFError) as error:
+            log.warning("cache unusable; keeping the model in memory", cause=str(error))
+    return _of_our_layout(*from_blocks(read_blocks(store, generation)))
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    """However a generation is damaged, it can be served around and trained anew."""
+    try:
+        yield
+    except (UnavailableError, MemoryError):
+        raise
+    except Exception as error:
+        raise MissingGenerationError(f"the model is damaged ({error!r})") from error
+
+
+def _of_our_layout(arrays: dict[str, NDArray[Any]], meta: dict[str, Any]) -> Snapshot:
+    if meta.get("layout") != MODEL_LAYOUT:
+        raise MissingGenerationError("the model is of another release")
+    return Snapshot(arrays, meta)
+
+
+def _mapped(store: Store, generation: str, cache: Path) -> Snapshot:
     folder = cache / "models" / generation
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(cache / "models.lock"):
@@ -58,7 +107,7 @@ def load_generation(store: Store, generation: str, cache: Path | None) -> Snapsh
             _download(store, generation, folder)
         names, meta = orjson.loads((folder / "meta.json").read_bytes())
         arrays = [np.load(folder / f"{n}.npy", mmap_mode="c") for n in range(len(names))]
-        return Snapshot(dict(zip(names, map(np.asarray, arrays), strict=True)), meta)
+        return _of_our_layout(dict(zip(names, map(np.asarray, arrays), strict=True)), meta)
 
 
 def _download(store: Store, generation: str, folder: Path) -> None:
@@ -67,6 +116,9 @@ def _download(store: Store, generation: str, folder: Path) -> None:
     def allocate(name: str, shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
         if name.startswith(ITEM_PREFIX):
             shape = (shape[0] + shape[0] // 8 + 1024, *shape[1:])
+        # Writing to a map on a full disk would end the process with SIGBUS.
+        if shutil.disk_usage(folder).free < math.prod(shape) * dtype.itemsize + 2**20:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         path = folder / f"{len(files)}.npy"
         files.append(np.lib.format.open_memmap(path, "w+", dtype, shape))
         return files[-1]

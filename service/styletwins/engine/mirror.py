@@ -8,7 +8,7 @@ import structlog
 
 from styletwins.engine.catalogue_mirror import CatalogueMirror
 from styletwins.engine.census import take_census
-from styletwins.engine.generation import load_generation
+from styletwins.engine.generation import load_model
 from styletwins.engine.served_model import ServedModel
 from styletwins.engine.view import View
 from styletwins.store.feed import Totals, read_totals
@@ -34,7 +34,7 @@ class Mirror:
         self._cache = cache
         self._loading = threading.Lock()
         self._loaded: tuple[object, ServedModel] | None = None
-        self._missing = ""
+        self.unusable = ""  # the current generation, if it cannot be read
         self._stand_in_totals: Totals | None = None
         self._stand_in_seconds = self._stand_in_built = 0.0
 
@@ -53,8 +53,8 @@ class Mirror:
         while True:
             with self.items.lock:
                 head = self.items.follow()
-                if head.generation != self._missing:
-                    self._missing = ""  # a restore may bring that generation back
+                if head.generation != self.unusable:
+                    self.unusable = ""  # a restore may bring that generation back
                 if model := self._usable_model(head, urgent, may_recount):
                     catalogue = self.items.catalogue
                     model.describe(catalogue)
@@ -76,7 +76,7 @@ class Mirror:
         if not self._loaded or self._loaded[0] is not self.items.catalogue:
             return None
         model = self._loaded[1]
-        wanted = "" if head.generation == self._missing else head.generation
+        wanted = "" if head.generation == self.unusable else head.generation
         if model.generation != wanted:
             return model if urgent and wanted and head.required != wanted else None
         return None if not wanted and may_recount and self._stand_in_is_due(urgent) else model
@@ -91,14 +91,12 @@ class Mirror:
 
     def _load(self, generation: str) -> None:
         catalogue = self.items.catalogue
-        if generation and generation != self._missing:
+        if generation and generation != self.unusable:
             try:
-                snapshot = load_generation(self.store, generation, self._cache)
+                self._loaded = catalogue, load_model(self.store, generation, self._cache)
             except MissingGenerationError as error:
-                log.warning("model missing", cause=error.message)
-                self._missing = generation
-            else:
-                self._loaded = catalogue, ServedModel(generation, snapshot)
+                log.warning("model unusable; serving popular items", cause=error.message)
+                self.unusable = generation
             return
         started = time.thread_time()
         self._stand_in_totals = read_totals(self.store)

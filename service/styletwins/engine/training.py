@@ -11,7 +11,7 @@ from styletwins.domain.errors import BrokenModelError
 from styletwins.domain.times import format_time, now_ms
 from styletwins.engine.catalogue_mirror import CatalogueMirror
 from styletwins.engine.census import Census, take_census
-from styletwins.engine.generation import Basis, halved_names
+from styletwins.engine.generation import MODEL_LAYOUT, Basis, halved_names, load_tastes
 from styletwins.engine.mirror import HEAD_CACHE_SECONDS
 from styletwins.engine.status import cursors_text
 from styletwins.recommender.snapshot import Snapshot
@@ -19,7 +19,7 @@ from styletwins.recommender.tastes_fitting import fit_tastes
 from styletwins.recommender.training import train
 from styletwins.recommender.twins import index_twins
 from styletwins.store import models
-from styletwins.store.arrays import from_blocks, to_blocks
+from styletwins.store.arrays import to_blocks
 from styletwins.store.feed import end_cursors, read_totals
 from styletwins.store.head import read_head
 from styletwins.store.keys import DIGEST_SIZE, SHARDS
@@ -54,9 +54,9 @@ def train_and_publish(store: Store, fence: models.Fence) -> dict[str, Any]:
     cursors = cursors_text(end_cursors(store))
     read_at = now_ms()
     census = take_census(CatalogueMirror(store))
-    snapshot = _trained(census, _previous_tastes(store, head.generation))
+    snapshot = _trained(census, load_tastes(store, head.generation))
     snapshot.arrays.update(_twin_arrays(store, census, snapshot))
-    snapshot.meta.update(cursors=cursors, read_at=read_at)
+    snapshot.meta.update(cursors=cursors, read_at=read_at, layout=MODEL_LAYOUT)
 
     generation = secrets.token_hex(4)
     size = sum(array.nbytes for array in snapshot.arrays.values())
@@ -95,15 +95,6 @@ def _trained(census: Census, previous: Snapshot | None) -> Snapshot:
     # The tastes go first, so that the next training can read them without the rest.
     arrays = tastes.arrays | snapshot.arrays | {"catalogue.checksums": census.checksums}
     return Snapshot(arrays, snapshot.meta | tastes.meta)
-
-
-def _previous_tastes(store: Store, generation: str) -> Snapshot | None:
-    """None also for a damaged generation, which a training must be able to replace."""
-    try:
-        blocks = models.read_blocks(store, generation)
-        return Snapshot(*from_blocks(blocks, only="tastes.")) if generation else None
-    except models.MissingGenerationError:
-        return None
 
 
 def _twin_arrays(store: Store, census: Census, snapshot: Snapshot) -> dict[str, Any]:

@@ -59,7 +59,7 @@ class SupersededError(StyleTwinsError):
 
 
 class MissingGenerationError(UnavailableError):
-    pass
+    """The store has no such generation, or none that this release can read."""
 
 
 class Fence(NamedTuple):
@@ -96,7 +96,7 @@ def read_blocks(store: Store, generation: str) -> Iterator[bytes]:
         numbers = range(start, min(start + _BLOCKS_PER_READ, int(count or 1)))
         for block in store.run([("GET", store.keys.block(generation, n)) for n in numbers]):
             if block is None:
-                raise MissingGenerationError("the model is gone from Redis; run styletwins train")
+                raise MissingGenerationError("the model is gone from Redis")
             yield block
 
 
