@@ -12,6 +12,7 @@ from redis import RedisError
 
 from styletwins.domain.errors import UnavailableError
 from styletwins.runtime.backup_file import Record, write_records
+from styletwins.store.head import read_head
 from styletwins.store.keys import ShardKeys
 from styletwins.store.script import Script
 from styletwins.store.store import Store
@@ -39,6 +40,7 @@ _SCAN_HASH = Script("reads", "return redis.call('HSCAN', KEYS[1], ARGV[1], 'COUN
 
 
 def back_up(store: Store, path: Path) -> None:
+    read_head(store)  # refuses a store that is half restored
     start = len(store.keys.prefix) + 1
     records = (Record(key[start:].encode(), field, value) for key, field, value in _copy(store))
     write_records(path, records)

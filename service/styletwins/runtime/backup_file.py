@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from styletwins.domain.errors import StyleTwinsError
-from styletwins.store.store import FORMAT_VERSION
+from styletwins.store.store import FORMAT_VERSION, refuse_newer_format
 
 _TITLE = b"StyleTwins backup, store format "
 _LENGTHS = struct.Struct("<HHI")
@@ -45,12 +45,7 @@ def read_records(path: Path) -> Iterator[Record]:
     """Damage may show only at the end, so read the file through before acting on it."""
     try:
         with gzip.open(path) as file:
-            version = int(file.readline(100).removeprefix(_TITLE))
-            if version > FORMAT_VERSION:
-                raise StyleTwinsError(
-                    f"{path} has format version {version}, but this release reads up to "
-                    f"{FORMAT_VERSION}; upgrade StyleTwins"
-                )
+            refuse_newer_format(str(path), int(file.readline(100).removeprefix(_TITLE)))
             while lengths := file.read(_LENGTHS.size):
                 yield Record(*map(file.read, _LENGTHS.unpack(lengths)))
     except (gzip.BadGzipFile, EOFError, ValueError, struct.error, zlib.error):

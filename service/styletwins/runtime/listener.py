@@ -2,12 +2,15 @@
 
 import errno
 import socket
+import struct
 import time
 
 from styletwins.domain.errors import StyleTwinsError
 
 # The children of a killed supervisor take about this long to let go of the port.
 _PATIENCE_SECONDS = 3
+# gunicorn's threads would wait for ever on a client that vanishes halfway through a request.
+_STALL_SECONDS = 30
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -20,6 +23,9 @@ def bind(host: str, port: int) -> socket.socket:
             listener.bind((host, port))
             # Left on, this would let a second service bind while we are not yet listening.
             listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 0)
+            # Accepted connections inherit these.
+            for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+                listener.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", _STALL_SECONDS, 0))
             return listener
         except OSError as error:
             listener.close()

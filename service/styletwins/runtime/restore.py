@@ -10,12 +10,14 @@ from styletwins.engine.training import WORKER
 from styletwins.runtime.backup import scan_keys
 from styletwins.runtime.backup_file import read_records
 from styletwins.store.feed import read_totals
-from styletwins.store.head import read_head
+from styletwins.store.head import close_for_restore, read_head
 from styletwins.store.lease import Lease
 from styletwins.store.script import Command, Script
 from styletwins.store.store import Store
 
 _COMMANDS_PER_TRIP = 200
+# For the writes that were under way when the store was closed.
+_SETTLING_SECONDS = 0.3
 _TRY_RESTORE = Script(
     "frees",
     """
@@ -51,10 +53,12 @@ def restore(store: Store, path: Path, replace: bool) -> None:
     while not ticket.take(displacing=WORKER):
         time.sleep(0.2)
     with ticket.kept():
-        store.one(("UNLINK", head))
-        _run_all(store, (("UNLINK", key) for key in scan_keys(store) if key != ticket.key))
+        close_for_restore(store)
+        time.sleep(_SETTLING_SECONDS)
+        spared = (ticket.key, store.keys.head)
+        _run_all(store, (("UNLINK", key) for key in scan_keys(store) if key not in spared))
         _run_all(store, commands)
-        # Last, so that a running API sees the catalogue and the model only when they are whole.
+        # Last, since this opens the store again.
         store.one(("RESTORE", head, 0, heads[0], "REPLACE"))
 
 

@@ -2,8 +2,12 @@
 
 from typing import NamedTuple
 
+from styletwins.domain.errors import UnavailableError
 from styletwins.store.script import Command, Script
-from styletwins.store.store import FORMAT_VERSION, Store
+from styletwins.store.store import FORMAT_VERSION, Store, refuse_newer_format
+
+# In place of the catalogue's position, so that every request finds its stamp changed.
+_RESTORING = "restoring"
 
 _SWAP = """
 if (redis.call('HGET', KEYS[1], ARGV[1]) or '') ~= ARGV[2] then return 0 end
@@ -40,8 +44,19 @@ class Head(NamedTuple):
 
 
 def read_head(store: Store) -> Head:
-    values = store.one(("HMGET", store.keys.head, *Head._fields))
-    return Head(*((value or b"").decode() for value in values))
+    version, *values = store.one(("HMGET", store.keys.head, "format", *Head._fields))
+    refuse_newer_format("the store", int(version or 0))
+    head = Head(*((value or b"").decode() for value in values))
+    if head.catalogue == _RESTORING:
+        raise UnavailableError(
+            "a backup is being restored; if that was interrupted, repeat it with --replace"
+        )
+    return head
+
+
+def close_for_restore(store: Store) -> None:
+    """Make the head unreadable until it is replaced."""
+    set_field(store, "catalogue", _RESTORING)
 
 
 def stamp_command(store: Store) -> Command:

@@ -78,11 +78,7 @@ class Store:
             version = int(_run(link, [_MARK_FORMAT([self.keys.head], FORMAT_VERSION)])[0])
         except redis.RedisError as error:
             raise _unavailable(error) from error
-        if version > FORMAT_VERSION:
-            raise StyleTwinsError(
-                f"the store has format version {version}, but this release reads up to "
-                f"{FORMAT_VERSION}; upgrade StyleTwins"
-            )
+        refuse_newer_format("the store", version)
         self._checked = True
 
     def run(self, commands: Sequence[Command], replicas: int = 0) -> list[Any]:
@@ -102,6 +98,14 @@ class Store:
     def close(self) -> None:
         if not isinstance(self._link, str):
             self._link.close()
+
+
+def refuse_newer_format(holder: str, version: int) -> None:
+    if version > FORMAT_VERSION:
+        raise StyleTwinsError(
+            f"{holder} has format version {version}, but this release reads up to "
+            f"{FORMAT_VERSION}; upgrade StyleTwins"
+        )
 
 
 def _open_link(url: str) -> Link:
@@ -151,4 +155,7 @@ def _unavailable(error: Exception) -> UnavailableError:
         return UnavailableError("Redis is moving this data to another node")
     if isinstance(error, redis.ConnectionError | redis.TimeoutError | ClusterDownError):
         return UnavailableError("Redis is out of reach")
-    return UnavailableError(f"Redis refused a command ({type(error).__name__})")
+    # redis-py has no class for MISCONF, NOREPLICAS or BUSY, and leaves the code in the message.
+    code = str(error).partition(" ")[0]
+    kind = code if code.isalpha() and code.isupper() else type(error).__name__
+    return UnavailableError(f"Redis refused a command ({kind})")

@@ -9,8 +9,15 @@ from styletwins.domain.times import format_time
 from styletwins.engine import accounts
 from styletwins.engine.erasure import erase_user
 from styletwins.engine.merging import merge_users
+from styletwins.store.store import Store
 
 routes = Routes()
+
+
+def _writable(call: Call) -> Store:
+    """The store, unless its head says that it is being restored."""
+    call.shop.read(())
+    return call.shop.store
 
 
 @routes.add(
@@ -23,7 +30,7 @@ routes = Routes()
 )
 def put_users(call: Call, given: list[dict[str, Any]]) -> Any:
     """Create users or replace their descriptions. Their events are kept."""
-    accounts.put_users(call.shop.store, given)
+    accounts.put_users(_writable(call), given)
     return {"accepted": len(given)}
 
 
@@ -39,7 +46,7 @@ def delete_user(call: Call, given: dict[str, Any]) -> None:
 
     Their tokens end, and events dated before now do not bring them back.
     """
-    erase_user(call.shop.store, given["user"])
+    erase_user(_writable(call), given["user"])
 
 
 @routes.add("GET", "/v1/users/sample", parameters.Sample, replies.UserList)
@@ -54,7 +61,7 @@ def merge(call: Call, given: dict[str, Any]) -> Any:
 
     From then on the guest's id means that user.
     """
-    merge_users(call.shop.store, given["guest"], given["into"])
+    merge_users(_writable(call), given["guest"], given["into"])
     return accounts.get_user(call.shop.store, given["into"])
 
 
