@@ -1,7 +1,8 @@
 """The link between tastes and descriptions: labels one way, new items' shares the other."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +10,15 @@ from numpy.typing import NDArray
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
 from styletwins.domain.records import Item
-from styletwins.recommender.tastes_signals import WORD, tags_of, terms_of, words_of
+from styletwins.recommender.tastes_signals import tags_of, terms_of, words_of
 
 MAX_TERMS = 1000
 LABEL_TERMS = 3
-# A shop chose its tags to describe things; a word of a title may be there by chance.
-WORD_DISCOUNT = 0.4
+# A shop chose its tags to describe things; a word of prose may be there by chance.
+TITLE_WEIGHT = 0.5
+DESCRIPTION_WEIGHT = 0.1
 # A further term joins a label only if it is at least this distinctive, relative to the first.
-WEAKEST_TERM = 0.15
+WEAKEST_TERM = 0.11
 # A term counts as if it were also on this many items of no particular taste.
 NEUTRAL_ITEMS = 2.0
 
@@ -55,31 +57,47 @@ def learn_vocabulary(
     spread = inside - np.transpose(heaviest)
     distinction = spread * np.log(inside / overall[:, None]) * (lifts > 0)
 
-    tags = {tag.casefold(): tag for item in items for tag in tags_of(item)}
-    spelling = {word.casefold(): word for item in items for word in words_of(item)} | tags
-    distinction[[term not in tags for term in terms]] *= WORD_DISCOUNT
-    labels = _labels(distinction, [spelling[term] for term in terms])
+    best_uses = _best_uses(items)
+    names, weights = zip(*(best_uses[term] for term in terms), strict=True)
+    labels = _labels(distinction * np.array(weights)[:, None], names)
     return Vocabulary(labels, terms, lifts.astype(np.float16))
 
 
-def _labels(distinction: NDArray[np.float64], names: list[str]) -> list[str]:
-    """Name each taste by its most distinctive terms, and no two tastes alike."""
+def _best_uses(items: Sequence[Item]) -> dict[str, tuple[str, float]]:
+    """Each term's spelling and weight, from the most telling field that it appears in."""
+    fields = [
+        (DESCRIPTION_WEIGHT, (words_of(item.get("description", "")) for item in items)),
+        (TITLE_WEIGHT, (words_of(item.get("title", "")) for item in items)),
+        (1.0, (tags_of(item) for item in items)),
+    ]
+    return {
+        name.casefold(): (name, weight)
+        for weight, names in fields
+        for name in chain.from_iterable(names)
+    }
+
+
+def _labels(distinction: NDArray[np.float64], names: Sequence[str]) -> list[str]:
+    """Name each taste by its most distinctive term, then by those that tell it from its kin."""
     labels: list[str] = []
+    used_after: defaultdict[int, Counter[int]] = defaultdict(Counter)  # by a label's first term
     for taste, scores in enumerate(distinction.T):
-        chosen: list[str] = []
-        for term in np.argsort(-scores, kind="stable"):
-            if len(chosen) == LABEL_TERMS or scores[term] <= max(WEAKEST_TERM * scores.max(), 0):
-                break
-            if not any(_overlap(names[term], name) for name in chosen):
-                chosen.append(names[term])
-        label = " · ".join(name[0].upper() + name[1:] for name in chosen) or _numbered(taste)
+        first = int(scores.argmax())
+        used = used_after[first]
+        strong = np.flatnonzero(scores > max(WEAKEST_TERM * scores[first], 0)).tolist()
+        chosen: list[int] = []
+        for term in sorted(strong, key=lambda t: -scores[t] / (1 + used[t])):
+            if len(chosen) < LABEL_TERMS and not any(_alike(names[term], names[c]) for c in chosen):
+                chosen.append(term)
+        used.update(chosen[1:])
+        label = " · ".join(names[t][0].upper() + names[t][1:] for t in chosen) or _numbered(taste)
         labels.append(f"{label} #{taste}" if label in labels else label)
     return labels
 
 
-def _overlap(one: str, other: str) -> bool:
+def _alike(one: str, other: str) -> bool:
     """Whether two terms say the same, as "Boots" and "ankle boot" do."""
-    stems = [{w.rstrip("s")[:5] for w in WORD.findall(term.casefold())} for term in (one, other)]
+    stems = [{word.rstrip("s")[:5] for word in words_of(term.casefold())} for term in (one, other)]
     return bool(stems[0] & stems[1])
 
 

@@ -12,7 +12,7 @@ from styletwins.domain.records import Item
 from styletwins.domain.scales import Scale
 
 _WANTED = [Kind.BOOKMARK.value, Kind.CART.value, Kind.PURCHASE.value]
-WORD = re.compile(r"[^\W_]{3,}")
+_WORD = re.compile(r"[^\W_]{3,}")
 MAX_TERM_LENGTH = 40
 MAX_TEXT_LENGTH = 400
 
@@ -43,11 +43,11 @@ def tags_of(item: Item) -> list[str]:
     return [tag for tag in tags if 1 < len(tag) <= MAX_TERM_LENGTH]
 
 
-def words_of(item: Item) -> list[str]:
-    """The words that open an item's title and description, as written."""
-    text = f"{item.get('title', '')} {item.get('description', '')}"[:MAX_TEXT_LENGTH]
-    return [word for word in WORD.findall(text) if len(word) <= MAX_TERM_LENGTH]
+def words_of(text: str) -> list[str]:
+    """The words that open a text, as written."""
+    return [word for word in _WORD.findall(text[:MAX_TEXT_LENGTH]) if len(word) <= MAX_TERM_LENGTH]
 
 
 def terms_of(item: Item) -> set[str]:
-    return {term.casefold() for term in tags_of(item) + words_of(item)}
+    words = words_of(item.get("title", "")) + words_of(item.get("description", ""))
+    return {term.casefold() for term in tags_of(item) + words}
