@@ -60,7 +60,7 @@ async function show() {
   main.ariaBusy = null;
   document.title = `${main.querySelector("h1")?.textContent ?? "Error"} · StyleTwins`;
   scrollTo(0, 0);
-  (main.querySelector("[autofocus]") ?? (isFirst ? null : main))?.focus({ preventScroll: true });
+  (main.querySelector(".sign-in input") ?? (isFirst ? null : main))?.focus({ preventScroll: true });
 }
 
 signOut.addEventListener("click", () => {

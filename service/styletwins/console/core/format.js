@@ -9,7 +9,7 @@ export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 
 
 export const duration = orNone((seconds) => {
   if (seconds <= 0) return "0 s";
-  if (seconds < 0.01) return `${(seconds * 1000).toFixed(1)} ms`;
+  if (seconds < 0.0095) return `${(seconds * 1000).toFixed(1)} ms`;
   if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;
   if (seconds < 90) return `${Math.round(seconds)} s`;
   if (seconds < 5400) return `${Math.round(seconds / 60)} min`;

@@ -60,10 +60,12 @@ function storeTiles({ users, items, events, model, training, worker }) {
 function trafficTiles(readings) {
   const { routes, errors } = readings.at(-1);
   const all = pooled([...routes.values()]);
+  const ends = [readings[0], readings.at(-1)];
+  const span = (ends[1].at - ends[0].at) / 1000;
   const rateTile = (name, counter) => {
     const series = rates(readings, counter);
-    const [mean] = readings.length > 1 ? rates([readings[0], readings.at(-1)], counter) : [];
-    return tile(name, fixed(1)(mean), "a second, over the last minute", sparkline(series, READINGS));
+    const detail = span ? `a second, over the last ${duration(span)}` : "measuring…";
+    return tile(name, fixed(1)(rates(ends, counter)[0]), detail, sparkline(series, READINGS));
   };
   return [
     rateTile("Event rate", "events"),

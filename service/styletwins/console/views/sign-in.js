@@ -2,7 +2,7 @@ import { keepKey, session } from "../core/api.js";
 import { form, h, note } from "../core/dom.js";
 
 export function signInView({ reload }) {
-  const key = h("input", { type: "password", required: true, autofocus: true, autocomplete: "off" });
+  const key = h("input", { type: "password", required: true, autocomplete: "off" });
   const lasting = h("input", { type: "checkbox" });
   const signIn = () => {
     keepKey(key.value, { lasting: lasting.checked });

@@ -108,7 +108,7 @@ function recommendationsLoader({ user, starsFor }) {
     const { items, source } = await getList("/v1/recommendations", { user, n: 10, explain: true });
     const isNew = ({ item }) => before && !before.includes(item);
     const grid = itemGrid(items, (entry) =>
-      itemCard(entry, isNew(entry) && h("span.badge", "New"), starsFor(entry), reason(entry)),
+      itemCard(entry, isNew(entry) && h("span.badge", "New pick"), starsFor(entry), reason(entry)),
     );
     before = items.map(({ item }) => item);
     const lead =
