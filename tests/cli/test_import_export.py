@@ -204,3 +204,11 @@ def test_a_terminal_gets_a_progress_bar(shell):
                 shown += part
     os.close(screen)
     assert b"Reading" in shown
+
+
+def test_an_import_counts_what_the_store_did_not_know(shell):
+    assert "did not know" not in shell.load("items", "handle,sku\ndress,D-S\n")
+    events = "user,item,rating\nann,D-S,5\nann,812345,4\n"
+    assert "items that the store did not know: 1" in shell.load("events", events)
+    assert "did not know" not in shell.load("events", events)
+    assert "users that the store did not know: 1" in shell.load("users", "id,age\nann,3\n70,4\n")

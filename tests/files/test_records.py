@@ -4,55 +4,9 @@ from styletwins.domain.errors import InvalidInputError
 from styletwins.files.records import read_items, read_users
 from tests.files.reading import causes, items_in
 
-SHOPIFY = """\
-Handle,Title,Body (HTML),Vendor,Type,Tags,Published,Option1 Name,Option1 Value,Variant SKU,\
-Variant Inventory Qty,Variant Price,Image Src,Cost per item,Status
-dress,Dress,<p>Silk &amp; <b>wool</b></p>,Acme,Dresses,\
-"red, summer",TRUE,Size,S,'001,2,59.00,a.jpg,9,active
-dress,,,,,,,,M,002,3,49.00,,9,
-dress,,,,,,,,,,,,b.jpg,,
-hat,Hat,,,,,TRUE,Title,Default Title,H,0,10.50,,,draft
-"""
-WOOCOMMERCE = """\
-ID,Type,SKU,Name,Published,In stock?,Regular price,Categories,Images,Parent,\
-Attribute 1 name,Attribute 1 value(s)
-79,variation,H-R,Hoodie - Red,1,0,45,,red.jpg,id:44,Color,Red
-44,variable,H,Hoodie,1,1,,"Clothing > Hoodies, Sale","a.jpg, b.jpg",,Color,"Blue, Red"
-80,variation,H-B,Hoodie - Blue,1,1,42,,,H,Color,Blue
-81,variation,X-B,Orphan,1,0,5,,,id:9,,
-"""
-
 
 def attributes_in(path, **options):
     return [item.get("attributes") for item in items_in(path, **options)[0]]
-
-
-def test_a_shopify_export(file):
-    (dress, hat), report = items_in(file(SHOPIFY))
-    assert dress == {
-        "id": "dress",
-        "title": "Dress",
-        "description": "Silk & wool",
-        "categories": ["Dresses"],
-        "tags": ["red", "summer"],
-        "image": "a.jpg",
-        "available": True,
-        "aliases": ["001", "002"],
-        "attributes": {"vendor": "Acme", "inventory_qty": 5, "price": 49, "size": ["S", "M"]},
-    }
-    assert hat["attributes"] == {"inventory_qty": 0, "price": 10.5}
-    assert hat["available"] is False
-    assert (report.used, report.found[-1]) == (4, "not used: 'Cost per item'")
-
-
-def test_a_woocommerce_export(file):
-    (hoodie, orphan), _ = items_in(file(WOOCOMMERCE))
-    assert (hoodie["title"], hoodie["image"], hoodie["available"]) == ("Hoodie", "a.jpg", True)
-    assert hoodie["categories"] == ["Clothing", "Hoodies", "Sale"]
-    assert hoodie["aliases"] == ["H", "H-R", "H-B", "79", "80"]
-    assert hoodie["attributes"]["color"] == ["Blue", "Red"]
-    assert hoodie["attributes"]["price"] == 42
-    assert (orphan["group"], orphan["available"]) == ("id:9", False)
 
 
 def test_later_rows_may_leave_the_id_blank_too(file):

@@ -12,6 +12,7 @@ from styletwins.cli.file_options import file_options
 from styletwins.cli.progress import progress_bar
 from styletwins.domain.errors import InvalidInputError
 from styletwins.engine import bulk
+from styletwins.engine.status import read_status
 from styletwins.files.events import EventFile, read_events
 from styletwins.files.options import ReadOptions
 from styletwins.files.records import RecordFile, read_items, read_users
@@ -72,11 +73,16 @@ def command(
         if rejects:
             stack.enter_context(writing_rejects(rejects, report))
         store = None if dry_run else stack.enter_context(open_store(load_settings()))
+        counted = "users" if what == "users" else "items"
+        known = read_status(store)[counted] if store else 0
         with progress_bar("Checking" if dry_run else "Importing") as show:
             if isinstance(source, EventFile):
                 count = _load_events(source, store, show)
             else:
                 count = _load_records(source, what, store, patch, show)
+        # This is how files that name things in different ways, by SKU and by handle, show.
+        if store and known and (new := read_status(store)[counted] - known) > 0:
+            report.found.append(f"{counted} that the store did not know: {new:,}")
         if sync and isinstance(source, RecordFile) and store and not _sync_obstacle(source):
             report.found.append(f"made unavailable: {bulk.hide_absent_items(store, source.ids):,}")
         if store and count:

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from styletwins.domain.errors import InvalidInputError, quoted
-from styletwins.files import products
+from styletwins.files import platforms, products
 from styletwins.files.attributes import attribute_name, survey_attributes
 from styletwins.files.cells import clean
 from styletwins.files.fields import cell_reader, read_flag
@@ -35,10 +35,12 @@ class Describer:
         if names[: len(REJECT_COLUMNS)] == REJECT_COLUMNS:
             names[: len(REJECT_COLUMNS)] = [""] * len(REJECT_COLUMNS)
         keys = [key_of(name) for name in names]
+        self._platform = platforms.platform_of(keys) if self._has_variants else None
+        self._stock = [] if "available" in options.mapping else platforms.stock_columns(keys)
         if vocabulary is ITEMS:
             self._reconsider_columns(keys, rows, options)
         self._readers: list[tuple[str, int, Callable[[str], Any]]] = [
-            (field, at, cell_reader(table, field, names[at], rows[str(at)]))
+            (field, at, cell_reader(table, field, names[at], rows[str(at)], self._platform))
             for field, positions in self.columns.items()
             for at in positions
             if field not in ("id", "parent")
@@ -89,6 +91,8 @@ class Describer:
                         all(both) if field == "available" else products.merge_fields(field, both)
                     )
                 record[field] = value
+        if self._platform and platforms.is_sold_out(rows, self._stock):
+            record["available"] = False
         if "parent" in self.columns:
             self._add_family(record, rows[0], rows[len(own) :])
         if id_ in record.get("aliases", ()):
@@ -129,9 +133,9 @@ class Describer:
         columns = self.columns
         if not self._has_variants:
             columns.pop("parent", None)
-        is_shopify = keys[columns["id"][0]] in ("handle", "urlhandle")
-        if is_shopify and "type" in keys and "categories" not in options.mapping:
-            columns.setdefault("categories", []).append(keys.index("type"))
+        for platform, field, key in platforms.FURTHER_COLUMNS:
+            if platform is self._platform and key in keys and field not in options.mapping:
+                columns[field] = [*dict.fromkeys([*columns.get(field, ()), keys.index(key)])]
         if "available" in columns and "available" not in options.mapping:
             flags = [
                 at
@@ -157,7 +161,8 @@ class Describer:
         extras: dict[int, str] = {}
         for at, header in enumerate(names):
             is_private = of_items and products.PRIVATE_COLUMN.fullmatch(key_of(header))
-            if header and at not in taken and not is_private:
+            is_internal = self._platform and platforms.is_bookkeeping(header)
+            if header and at not in taken and not is_private and not is_internal:
                 name = header if self._table.is_json else rename(header)
                 extras[at] = f"{name}_{at + 1}" if name in extras.values() else name
         return extras

@@ -6,6 +6,7 @@ from styletwins.domain.errors import InvalidInputError
 from styletwins.domain.events import KIND_NAMES, Kind
 from styletwins.files.headers import EVENTS, key_of, without_skipped
 from styletwins.files.options import ReadOptions
+from styletwins.files.orders import STATUS_FIELDS
 from styletwins.files.report import Report
 
 
@@ -31,6 +32,9 @@ def choose_columns(
     kind = kind or Kind.RATING
     if "type" not in found:
         for field in ("count",) if kind is Kind.RATING else ("rating", "scale"):
+            found.pop(field, None)
+    if "type" in found or kind is not Kind.PURCHASE:
+        for field in STATUS_FIELDS:
             found.pop(field, None)
     report.note_columns(found)
     used = {position for (position,) in found.values()}

@@ -21,7 +21,7 @@ from styletwins.files.formats import naming, open_table
 from styletwins.files.gathering import Gathering, Numbering
 from styletwins.files.headers import EVENTS, key_of
 from styletwins.files.options import ReadOptions
-from styletwins.files.orders import with_orders_filled
+from styletwins.files.orders import STATUS_FIELDS, problems_of, with_orders_filled
 from styletwins.files.report import Reject, Report
 from styletwins.files.scale_finder import find_scale
 from styletwins.files.signals import SIGNAL_FIELDS, read_rating, read_signal
@@ -75,10 +75,11 @@ class EventFile:
 
     def _chunks(self) -> Iterator[pl.DataFrame]:
         chunks = (chunk for chunk in self._table.chunks() if chunk.height)
-        if "order" not in self._columns:
+        columns = self._columns
+        if "order" not in columns:
             return chunks
-        shared = [self._columns[field] for field in ("user", "at") if field in self._columns]
-        return with_orders_filled(chunks, self._columns["order"], shared)
+        shared = [columns[field] for field in ("user", "at", *STATUS_FIELDS) if field in columns]
+        return with_orders_filled(chunks, columns["order"], shared)
 
     def _survey(self, scale: Scale | None) -> Scale:
         ratings: Counter[float] = Counter()
@@ -130,7 +131,7 @@ class EventFile:
         if "at" in self._columns:
             parts.append(self._times.parse(self._time_cells(chunk)))
             events["at"] = parts[-1].values
-        causes = chunk["problem"]
+        causes = problems_of(chunk, self._columns)
         for part in parts:
             causes = causes if part.causes is None else causes.fill_null(part.causes)
         owners = users.values

@@ -1,8 +1,8 @@
 """Reading the named fields of an item or a user from their cells."""
 
-import html
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import orjson
@@ -13,30 +13,35 @@ from styletwins.files.cells import clean, clean_text
 from styletwins.files.headers import key_of
 from styletwins.files.lists import split_list
 from styletwins.files.numbers import read_any_number
+from styletwins.files.platforms import Platform, without_markup, woocommerce_list
 from styletwins.files.table import Table
 
 LIST_FIELDS = ("categories", "tags", "aliases", "merged_ids")
 FLAG_FIELDS = ("available", "deleted", "discoverable")
 _YES = """true t yes y on ja wahr oui vrai si active publish published enabled available instock
-    preorder backorder onbackorder"""
+    preorder backorder onbackorder visible catalog search"""
 _NO = """false f no n off nein falsch non faux inactive draft archived unlisted private disabled
     hidden unavailable notavailable outofstock soldout discontinued"""
 _FLAGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 
 
-def cell_reader(table: Table, field: str, header: str, cells: pl.Series) -> Callable[[str], Any]:
+def cell_reader(
+    table: Table, field: str, header: str, cells: pl.Series, platform: Platform | None
+) -> Callable[[str], Any]:
     """Return what turns one of `cells` into the value that the API would be sent."""
     key = key_of(header)
     if field in FLAG_FIELDS:
         return lambda cell: read_flag(table.value(cell))
+    if field in ("categories", "tags") and platform is Platform.WOOCOMMERCE:
+        return partial(woocommerce_list, marks="|>" if field == "categories" else "|")
     if field in LIST_FIELDS:
         return _list_reader(table, field, key, cells)
     if table.is_json:
         return orjson.loads
     if field == "attributes":
         return _attribute_object
-    if key == "bodyhtml":
-        return _without_markup
+    if key == "bodyhtml" or (field == "description" and platform):
+        return without_markup
     if key == "images":
         return lambda cell: re.split(r"\||,\s+|,(?=http)", clean(cell))[0]
     return clean_text if field in ("title", "description") else clean
@@ -78,8 +83,3 @@ def _attribute_object(cell: str) -> Any:
         raise InvalidInputError(
             f"{quoted(cell)} is not a JSON object; --map attributes= keeps it as text"
         ) from None
-
-
-def _without_markup(cell: str) -> str:
-    text = re.sub(r"(?i)</?(p|br|li|div|tr|td|h\d)\b[^<>]*>", " ", clean_text(cell))
-    return " ".join(html.unescape(re.sub(r"</?[A-Za-z!][^<>]*>", "", text)).split())

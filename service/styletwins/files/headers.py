@@ -14,7 +14,8 @@ _USER = """user userid customerid customer shopperid shopper visitorid visitor m
 _EMAIL = """email customeremail useremail revieweremail billingemail emailbilling emailaddress
     username userlogin login reviewer"""
 _ITEM = """item itemid productid articleid styleid movieid bookid trackid songid iid parentasin asin
-    producthandle productcode itemcode stockcode itemnumber articlenumber artikelnummer"""
+    producthandle productcode itemcode stockcode itemnumber articlenumber artikelnummer
+    itemproductid lineitemproductid"""
 _SKU = "sku variantsku lineitemsku productsku itemsku variantid"
 _PRODUCT = "itemno productno product article movie isbn artikel produit producto"
 
@@ -98,12 +99,15 @@ EVENTS = Vocabulary(
         "rating": """rating ratings stars starrating score reviewrating reviewscore userrating
             productrating bookrating overall bewertung valoracion""",
         "scale": "scale ratingscale",
-        "count": "count quantity qty lineitemquantity qtyordered plays playcount menge",
+        "count": """count quantity qty lineitemquantity itemquantity qtyordered plays playcount
+            menge""",
         "at": """at timestamp datetime eventtime eventtimestamp createdat created createddate
             datecreated ratedat reviewedat purchasedat orderedat orderdate purchasedate reviewdate
             ratingdate eventdate transactiondate invoicedate date time ts unixtime unixreviewtime
             tdat paidat datum fecha""",
         "order": "order orderid ordernumber orderno ordername invoiceno transactionid",
+        "status": "orderstatus financialstatus status",
+        "cancelled": "cancelledat canceledat",
     },
     required=("user", "item"),
     usual_order=("user", "item", "rating", "at"),
@@ -120,7 +124,8 @@ ITEMS = Vocabulary(
         "attributes": "attributes",
         "url": "url link producturl permalink",
         "image": "image imageurl imagesrc imagelink productimageurl images picture photo",
-        "available": "available availability instock isavailable published active status",
+        "available": """available availability instock isavailable published active status
+            publishedononlinestore visibilityincatalog""",
         "group": "group groupid itemgroupid productgroup",
         "aliases": f"aliases alias skus {_SKU}",
         "parent": "parent parentid parentsku",

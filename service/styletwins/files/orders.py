@@ -1,8 +1,24 @@
 """Order exports, in which only the first row of an order may name the customer and the time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import polars as pl
+
+STATUS_FIELDS = ("status", "cancelled")
+_UNSOLD = r"(?i)^\s*(?:wc-)?(cancell?ed|failed|voided|refunded|expired|(?:checkout-)?draft)\s*$"
+
+
+def problems_of(chunk: pl.DataFrame, columns: Mapping[str, str]) -> pl.Series:
+    """Each row's own problem, or else that its order came to nothing."""
+    causes = [pl.col("problem")]
+    for field in STATUS_FIELDS:
+        if field in columns:
+            cell = pl.col(columns[field])
+            state = cell.str.strip_chars('"').str.extract(_UNSOLD).str.to_lowercase()
+            if field == "cancelled":
+                state = pl.when(cell.str.contains("[1-9]")).then(pl.lit("cancelled"))
+            causes.append(pl.format(f"the order is marked {{}}; --map {field}= keeps it", state))
+    return chunk.select(pl.coalesce(causes)).to_series()
 
 
 def with_orders_filled(

@@ -8,15 +8,17 @@ from styletwins.files.attributes import attribute_name
 from styletwins.files.cells import clean_text
 from styletwins.files.fields import LIST_FIELDS
 from styletwins.files.headers import key_of
+from styletwins.files.platforms import woocommerce_list
 
 # Browsers can see an item's attributes, so a shop's costs and its customers stay out of them.
-PRIVATE_COLUMN = re.compile(r"(variant)?cost(peritem|price)?|(user|customer)(id)?")
+PRIVATE_COLUMN = re.compile(r"(variant)?cost(peritem|price|ofgoods)?|(user|customer)(id)?")
 VARIANT_COLUMN = re.compile(r"(variant)?(size|colou?r)s?|(option|attribute)\d+values?|image(src)?")
 _STOCK = re.compile(r"stock|inventory(_qty|_quantity)?|quantity|qty")
 
 
 def product_attribute_name(header: str) -> str:
-    name = attribute_name(header).removeprefix("variant_")
+    name = attribute_name(re.sub(r"\(product\.metafields\..*|\?$", "", header) or header)
+    name = name.removeprefix("variant_")
     return "price" if name == "regular_price" else name
 
 
@@ -43,9 +45,8 @@ def read_options(
             name = attribute_name(clean_text(row[name_at] or "")) or name
             text = clean_text(row[value_at] or "")
             if name and text and text != "Default Title":  # Shopify's word for no options
-                # WooCommerce escapes the commas that do not divide.
-                values = re.split(r"(?<!\\),\s+|\s*\|\s*", text) if is_list else [text]
-                options.setdefault(name, {}).update({v.replace("\\,", ","): None for v in values})
+                values = woocommerce_list(text) if is_list else [text]
+                options.setdefault(name, {}).update(dict.fromkeys(values))
     return {name: [*values] for name, values in options.items()}
 
 
