@@ -144,6 +144,13 @@ def test_predictions(shopper, styles):
     )
 
 
+def test_an_unknown_item_is_predicted_as_one_of_which_nothing_is_known(shopper):
+    shopper.put("/v1/items", {"id": "blank"})
+    pairs = [{"user": "ann", "item": item} for item in ("blank", "?")]
+    blank, unknown = shopper.post("/v1/predictions", {"pairs": pairs})["predictions"]
+    assert unknown["expected"] == pytest.approx(blank["expected"], abs=1e-3)
+
+
 def test_twins_are_mutual_and_can_opt_out(shopper):
     first, second = shopper.get("/v1/twins", user="ann", n=2)["twins"]
     for user, other in (("ann", first["user"]), (first["user"], "ann")):

@@ -6,10 +6,9 @@ from hypothesis import strategies as st
 from redis.crc import key_slot
 
 from styletwins.domain.events import EVENT, MAX_COUNT
-from styletwins.domain.history import seen_rows
 from styletwins.store.arrays import from_blocks, from_bytes, to_blocks, to_bytes
 from styletwins.store.keys import Keys, digest_of
-from styletwins.store.packing import pack, unpack, unpack_seen
+from styletwins.store.packing import pack, records_of, unpack
 
 times, rows = st.integers(0, 2**44), st.integers(0, 2**31 - 1)
 zero, one = st.just(0), st.just(1)
@@ -21,7 +20,9 @@ signals = st.tuples(times, rows, st.integers(1, MAX_COUNT), st.integers(1, 6), z
 def test_events_unpack_as_they_were_packed(records):
     events = np.array(records, EVENT)
     assert unpack(pack(events)).tolist() == records
-    assert unpack_seen(pack(events)).tolist() == seen_rows(events).tolist()
+    fields = ["at", "item", "kind"]
+    assert records_of(pack(events))[fields].tolist() == events[fields].tolist()
+    assert records_of(pack(events))[::-1].tobytes() == pack(events[::-1])
 
 
 def test_arrays_cross_block_borders_unchanged():

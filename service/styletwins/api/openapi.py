@@ -20,6 +20,7 @@ _FAILURES = {
     "403": "Not allowed with a token",
     "404": "No such item or user",
     "413": "The body is too large",
+    "414": "The request line is too long; POST the parameters as JSON",
     "422": "Invalid input; `details` names each field",
     "429": "A token has posted too many events",
     "503": "Redis is out of reach or full; repeat the request after `Retry-After`",

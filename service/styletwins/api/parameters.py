@@ -126,18 +126,19 @@ _SCORED_ITEM = ScoredItem()
 
 def _parse_candidate(value: object) -> Candidate:
     if not isinstance(value, dict):
-        return Candidate(parse_id(value), None)
+        return parse_id(value)
     if value.keys() == {"item", "score"}:
         # Far quicker than the schema, which is left to name the field if there is a fault.
         with suppress(InvalidInputError):
-            return Candidate(parse_id(value["item"]), own.parse_number(value["score"]))
+            return parse_id(value["item"]), own.parse_number(value["score"])
     scored = _SCORED_ITEM.load(value)
-    return Candidate(scored["item"], scored.get("score"))
+    return scored["item"] if scored.get("score") is None else (scored["item"], scored["score"])
 
 
 CandidateField = own.parsed_by(
     "CandidateField",
     _parse_candidate,
+    keeps_ids=True,
     oneOf=[own.Id.json_schema, {"$ref": "#/components/schemas/ScoredItem"}],
 )
 

@@ -1,20 +1,22 @@
 """From a request's query and body to validated parameters."""
 
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl, unquote_plus
 from wsgiref.types import WSGIEnvironment
 
 import orjson
-from marshmallow import fields
+from gunicorn.http.errors import ParseException
+from marshmallow import ValidationError, fields
 
 from styletwins.api.routing import Route
 from styletwins.domain.errors import InvalidInputError, TooLargeError, quoted
-from styletwins.domain.ids import parse_id
 from styletwins.domain.schemas import load
 
-# Parsed, an empty object takes 20 times its two bytes. No valid body has this many.
-_MAX_CONTAINERS = 500_000
+# Parsed, an empty object or a short text takes up to 20 times its bytes.
+_MAX_CONTAINERS, _MAX_COMMAS = 500_000, 2_000_000
+_SUBJECTS = [(name, f"&{name}=") for name in ("user", "item", "q")]
 
 
 def read_parameters(route: Route, method: str, environ: WSGIEnvironment, max_body: int) -> Any:
@@ -36,16 +38,17 @@ def read_parameters(route: Route, method: str, environ: WSGIEnvironment, max_bod
 
 
 def _from_query(route: Route, query: str) -> dict[str, Any]:
-    """A page's requests differ in the user alone, so the rest is validated once and remembered."""
-    before, found, after = f"&{query}".partition("&user=")
-    if found and "user" in route.takes.fields:
-        user, separator, rest = after.partition("&")
-        try:
-            user = parse_id(unquote_plus(user, errors="surrogateescape"))
-        except InvalidInputError as error:
-            raise InvalidInputError.of("user", error.message) from None
-        return _validated(route, f"{before}&user=_{separator}{rest}") | {"user": user}
-    return _validated(route, query).copy()
+    """A page's requests differ in their subjects alone, so the rest is validated only once."""
+    rest, subjects = f"&{query}", {}
+    for name, mark in _SUBJECTS:
+        if rest.count(mark) == 1 and (field := route.takes.fields.get(name)):
+            before, _, after = rest.partition(mark)
+            value, separator, after = after.partition("&")
+            # A faulty one stays in the query, for the schema to report.
+            with suppress(ValidationError):
+                subjects[name] = field.deserialize(unquote_plus(value, errors="surrogateescape"))
+                rest = f"{before}{mark}_{separator}{after}"
+    return _validated(route, rest) | subjects
 
 
 @lru_cache(maxsize=2048)
@@ -73,7 +76,7 @@ def _read_json(environ: WSGIEnvironment, limit: int) -> dict[str, Any]:
         try:
             # A chunked body states no length, so one byte past the limit tells.
             raw = environ["wsgi.input"].read(limit + 1 if length < 0 else length)
-        except OSError:
+        except (OSError, ParseException):
             raise InvalidInputError.of("body", "broke off, or is not valid chunked data") from None
     if max(length, len(raw)) > limit:
         raise TooLargeError(f"the body is over this route's {limit:,} bytes; send smaller batches")
@@ -81,6 +84,8 @@ def _read_json(environ: WSGIEnvironment, limit: int) -> dict[str, Any]:
         raise InvalidInputError.of("body", "is shorter than its Content-Length")
     if len(raw) > _MAX_CONTAINERS and raw.count(b"{") + raw.count(b"[") > _MAX_CONTAINERS:
         raise TooLargeError(f"the body has over {_MAX_CONTAINERS:,} brackets; send smaller batches")
+    if len(raw) > _MAX_COMMAS and raw.count(b",") > _MAX_COMMAS:
+        raise TooLargeError(f"the body has over {_MAX_COMMAS:,} commas; send smaller batches")
     try:
         body = orjson.loads(raw or b"{}")
     except orjson.JSONDecodeError as error:

@@ -1,6 +1,6 @@
 """A process's copy of the items, with everything that is looked up by their descriptions."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -96,6 +96,10 @@ class Catalogue:
     def row_of(self, name: str) -> int | None:
         """Return the row that an id or alias means. An alias wins over an id."""
         return self._names.row_of(name)
+
+    def rows_of(self, names: Collection[str]) -> NDArray[np.int32]:
+        """Return `row_of` each name, with -1 for one that is unknown."""
+        return np.fromiter(self._names.rows_of(names), np.int32, len(names))
 
     def own_row(self, name: str) -> int | None:
         return self._names.own.get(name)

@@ -1,6 +1,7 @@
 """The names that lead to rows, and the names of groups."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import repeat
 
 
 class Names:
@@ -13,6 +14,11 @@ class Names:
     def row_of(self, name: str) -> int | None:
         row = self.aliases.get(name)
         return self.own.get(name) if row is None else row
+
+    def rows_of(self, names: Collection[str]) -> Iterator[int]:
+        """`row_of` each name, with -1 for None."""
+        rows = map(self.own.get, names, repeat(-1))
+        return map(self.aliases.get, names, rows) if self.aliases else rows
 
     def move_aliases(self, row: int, old: Collection[str], new: Collection[str]) -> list[int]:
         """Replace a row's aliases. Return the rows whose ids are among them."""

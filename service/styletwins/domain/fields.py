@@ -11,13 +11,15 @@ from marshmallow import ValidationError, fields
 from styletwins.domain.errors import InvalidInputError, quoted
 from styletwins.domain.events import KIND_NAMES, MAX_COUNT, parse_count, parse_kind
 from styletwins.domain.filters import parse_condition
-from styletwins.domain.ids import MAX_ID_LENGTH, parse_id
+from styletwins.domain.ids import MAX_ID_LENGTH, are_ids, parse_id
 from styletwins.domain.scales import parse_scale
 from styletwins.domain.times import parse_time
 
 MAX_ATTRIBUTES = 500
 MAX_VALUES = 1000
 MAX_TEXT_LENGTH = 100_000
+MAX_PROBLEMS = 20
+_MAX_FIELDS = 100
 _DIGITS = re.compile("-?[0-9]{1,18}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -75,11 +77,18 @@ def _check_scalars(values: list[object]) -> None:
             parse_number(value)
 
 
+def check_width(value: object) -> None:
+    """marshmallow would make an error of each unknown field, however many there are."""
+    if isinstance(value, dict) and len(value) > _MAX_FIELDS:
+        raise ValidationError(f"has {len(value):,} fields, most of them unknown")
+
+
 class Parsed(fields.Field[Any]):
     """A field that `parse` reads and `json_schema` describes."""
 
     parse: ClassVar[Callable[[object], Any]]
     json_schema: ClassVar[dict[str, Any]]
+    keeps_ids: ClassVar[bool]  # `parse` returns a valid id unchanged
 
     def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> Any:
         try:
@@ -88,11 +97,16 @@ class Parsed(fields.Field[Any]):
             raise ValidationError(error.message) from None
 
 
-def parsed_by(name: str, parse: Callable[[object], Any], **json_schema: Any) -> type[Parsed]:
-    return type(name, (Parsed,), {"parse": parse, "json_schema": json_schema})
+def parsed_by(
+    name: str, parse: Callable[[object], Any], keeps_ids: bool = False, **json_schema: Any
+) -> type[Parsed]:
+    members = {"parse": parse, "keeps_ids": keeps_ids, "json_schema": json_schema}
+    return type(name, (Parsed,), members)
 
 
-Id = parsed_by("Id", parse_id, type=["string", "integer"], minLength=1, maxLength=MAX_ID_LENGTH)
+Id = parsed_by(
+    "Id", parse_id, keeps_ids=True, type=["string", "integer"], minLength=1, maxLength=MAX_ID_LENGTH
+)
 Text = parsed_by("Text", parse_text, type="string", maxLength=MAX_TEXT_LENGTH)
 Number = parsed_by("Number", parse_number, type="number")
 Whole = parsed_by("Whole", parse_whole, type="integer")
@@ -124,7 +138,20 @@ class Bounded(fields.List[Any]):
         if len(value) > self.limit:
             raise ValidationError(f"must have at most {self.limit:,} entries, not {len(value):,}")
         if isinstance(self.inner, Parsed) and not self.inner.validators:
-            # marshmallow's loop is several times slower; it is left to say which entry is wrong.
+            if self.inner.keeps_ids and are_ids(value):
+                return value
+            # The loop below is several times slower; it is left to say which entry is wrong.
             with suppress(InvalidInputError, ValidationError):
                 return list(map(type(self.inner).parse, value))
-        return super()._deserialize(value, attr, data, **kwargs)
+        entries, problems = [], {}
+        for position, entry in enumerate(value):
+            try:
+                check_width(entry)
+                entries.append(self.inner.deserialize(entry, **kwargs))
+            except ValidationError as error:
+                problems[position] = error.messages
+                if len(problems) == MAX_PROBLEMS:
+                    break
+        if problems:
+            raise ValidationError(problems)
+        return entries

@@ -37,6 +37,8 @@ def first_touches(history: Events, arrivals: Events) -> Events:
 
     Popularity counts these alone, so repeating an event moves no list.
     """
+    if len(arrivals) == 1:
+        return arrivals[:0] if arrivals["item"][0] in history["item"] else arrivals
     known = set(history["item"].tolist())
     positions = []
     for position, item in enumerate(arrivals["item"].tolist()):

@@ -1,6 +1,7 @@
 """Ids of users and items."""
 
 import re
+from typing import Any
 
 from styletwins.domain.errors import InvalidInputError, quoted
 
@@ -20,3 +21,13 @@ def parse_id(value: object) -> str:
     if _FORBIDDEN.search(value):
         raise InvalidInputError(f"{quoted(value)} holds a control character or is not UTF-8")
     return value
+
+
+def are_ids(values: list[Any]) -> bool:
+    """Whether all are valid ids as they stand. Many times quicker than `parse_id` on each."""
+    try:
+        joined = "".join(values)
+    except TypeError:
+        return False
+    longest = max(map(len, values), default=0)
+    return all(values) and longest <= MAX_ID_LENGTH and not _FORBIDDEN.search(joined)

@@ -12,7 +12,6 @@ from styletwins.domain.events import Event, Kind
 from styletwins.domain.scales import DEFAULT_SCALE
 
 MAX_ALIASES = 10_000
-_MAX_PROBLEMS = 20
 
 
 class EventSchema(Schema):
@@ -83,9 +82,10 @@ class StoredUserSchema(UserSchema):
 def load(schema: Schema, data: Any) -> Any:
     """Validate `data`, or raise an error that names each field at fault, as `events[3].rating`."""
     try:
+        own.check_width(data)
         return schema.load(data)
     except ValidationError as error:
-        problems = dict(islice(_flatten("", error.messages), _MAX_PROBLEMS))
+        problems = dict(islice(_flatten("", error.messages), own.MAX_PROBLEMS))
         field, messages = next(iter(problems.items()))
         raise InvalidInputError(f"{field}: {messages[0]}", problems) from None
 

@@ -8,13 +8,13 @@ erasure or the worker finishes a merge that was interrupted.
 from typing import cast
 
 from styletwins.domain.errors import InvalidInputError, quoted
+from styletwins.domain.history import settle
 from styletwins.domain.records import User, tidy
 from styletwins.domain.times import now_ms
-from styletwins.engine.recording import joined
 from styletwins.engine.retrying import attempts
 from styletwins.engine.user_changes import change_user, follow_merges, read_user
 from styletwins.store.keys import digest_of
-from styletwins.store.packing import unpack
+from styletwins.store.packing import records_of
 from styletwins.store.store import Store
 from styletwins.store.user_state import Change, UserState
 from styletwins.store.users import unfinished_merges, write_users
@@ -85,7 +85,7 @@ def _finish(store: Store, guest: UserState) -> bool:
         }
         change = Change(state)
         change.set_user(cast(User, tidy(merged)))
-        change.set_history(joined(unpack(guest.packed), unpack(state.packed)))
+        change.set_history(settle(records_of(guest.packed + state.packed)).tobytes())
         return change
 
     def empty(state: UserState) -> Change | None:

@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from styletwins.domain.scales import Scale
 from styletwins.engine.shop import Shop
 from styletwins.store.keys import digest_of
@@ -25,16 +23,16 @@ def predict(shop: Shop, pairs: Sequence[tuple[str, str]], scale: Scale) -> list[
         view, states = shop.read([digest_of(user) for user in some])
         for user, state in zip(some, states, strict=True):
             shopper, positions = shop.shopper_of(view, state), positions_of[user]
-            rows = [shopper.view.row_of(pairs[position][1]) for position in positions]
-            known_rows = np.array([-1 if row is None else row for row in rows], np.int32)
+            rows = shopper.view.places_of([pairs[position][1] for position in positions])
             recommender = shopper.view.model.recommender
-            columns = recommender.predict(shopper.profile, known_rows, scale, shopper.scales)
-            outcomes = zip(positions, rows, *(column.tolist() for column in columns), strict=True)
-            for position, row, level, expected, like in outcomes:
+            columns = recommender.predict(shopper.profile, rows, scale, shopper.scales)
+            known = (rows >= 0) & bool(shopper.digest)
+            outcomes = zip(positions, *(c.tolist() for c in (known, *columns)), strict=True)
+            for position, is_known, level, expected, like in outcomes:
                 predictions[position].update(
                     rating=scale.rating_of(level),
                     expected=round(expected, 4),
                     like=round(like, 4),
-                    known=row is not None and shopper.user is not None,
+                    known=is_known,
                 )
     return predictions

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from styletwins.domain.events import Events, EventTable, Kind
 from styletwins.domain.history import first_touches, settle, settled_order
@@ -14,7 +15,7 @@ from styletwins.engine.user_changes import (
     follow_merges,
     unless_unchanged,
 )
-from styletwins.store.packing import EVENT_SIZE, pack, unpack
+from styletwins.store.packing import pack, records_of
 from styletwins.store.store import Store
 from styletwins.store.user_state import Change, UserState
 
@@ -33,16 +34,11 @@ class Arrivals:
             order = settled_order(events, owners)
             events, owners = events.take(order), owners[order]
         self.redirects = mirror.catalogue.redirects()
-        self._events = events
-        self._packed = pack(events)
+        self._records = records_of(pack(events))
         self.starts: list[int] = owners.searchsorted(np.arange(len(self.user_ids) + 1)).tolist()
 
     def of(self, user_row: int) -> Events:
-        return self._events[self.starts[user_row] : self.starts[user_row + 1]]
-
-    def packed(self, user_row: int) -> bytes:
-        start, stop = self.starts[user_row : user_row + 2]
-        return self._packed[start * EVENT_SIZE : stop * EVENT_SIZE]
+        return self._records[self.starts[user_row] : self.starts[user_row + 1]]
 
 
 def record(
@@ -62,20 +58,20 @@ def record(
         if erased_ms := max(named.erased_ms, state.erased_ms) + 1:
             skipped[position] = int(new["at"].searchsorted(erased_ms))
             new = new[skipped[position] :]
-            packed = pack(new)
-        else:
-            packed = arrivals.packed(user_row)
-        if not packed:
+        if not len(new):
             return None
         change = Change(state)
         if not state.document:
             change.set_user({"id": arrivals.user_ids[user_row]})
-        stored = state.packed
-        if stored or not importing:
-            history = redirected(unpack(stored), arrivals.redirects)
+        packed = new.tobytes()
+        if state.n_events or not importing:
+            history = _history(state, arrivals.redirects)
+            touches = first_touches(history, new)
             if not importing:
-                change.touches = pack(first_touches(history, new))
-            packed = joined(history, new)
+                change.touches = touches.tobytes()
+            packed = history.tobytes() + packed
+            if len(touches) < len(new) or (len(history) and history["at"][-1] >= new["at"][0]):
+                packed = settle(records_of(packed)).tobytes()
         change.set_history(packed)
         if solve:
             change.set_profile(solve(packed, state))
@@ -85,11 +81,9 @@ def record(
     return sum(skipped.values())
 
 
-def joined(history: Events, arrivals: Events) -> bytes:
-    """The packed history that results when events arrive."""
-    events = np.empty(len(history) + len(arrivals), history.dtype)
-    events[: len(history)], events[len(history) :] = history, arrivals
-    return pack(settle(events))
+def _history(state: UserState, redirects: NDArray[np.int32] | None) -> Events:
+    records = records_of(state.packed)
+    return records if redirects is None else settle(redirected(records.copy(), redirects))
 
 
 def delete_events(mirror: CatalogueMirror, digest: bytes, item: str, kind: Kind | None) -> None:
@@ -102,12 +96,12 @@ def delete_events(mirror: CatalogueMirror, digest: bytes, item: str, kind: Kind 
         state = follow_merges(mirror.store, named)
         if not state.document:
             return None
-        history = settle(redirected(unpack(state.packed), mirror.catalogue.redirects()))
+        history = _history(state, mirror.catalogue.redirects())
         doomed = history["item"] == row
         if kind is not None:
             doomed &= history["kind"] == kind.value
         change = Change(state)
-        change.set_history(pack(history[~doomed]))
+        change.set_history(history[~doomed].tobytes())
         return unless_unchanged(mirror.store, change)
 
     change_user(mirror.store, digest, edit, deleting=True)

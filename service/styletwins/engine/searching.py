@@ -1,7 +1,7 @@
 """Text search and re-ranking, in personal order."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,10 +13,8 @@ from styletwins.model.arrays import Mask, Rows
 from styletwins.recommender.arrangement import blended_order
 from styletwins.recommender.selection import Ranked, select
 
-
-class Candidate(NamedTuple):
-    name: str
-    score: float | None
+# An id, alone or with the search engine's score.
+Candidate: TypeAlias = str | tuple[str, float]
 
 
 def search(shopper: Shopper, page: Page, query: str, prefix: bool, strength: float) -> ItemList:
@@ -46,14 +44,12 @@ def rerank(
 ) -> ItemList:
     """Unknown ids keep their places, unavailable items go last, and an exact title goes first."""
     view = shopper.view
-    engine_scores: dict[str, float | None] = {}
-    for name, score in candidates:
-        engine_scores.setdefault(name, score)
+    engine_scores = _first_scores(candidates)
     names = list(engine_scores)
-    rows = np.array([-1 if row is None else row for row in map(view.row_of, names)], np.int32)
-    is_hidden = rows >= 0
-    is_hidden[is_hidden] = ~view.eligible()[rows[is_hidden]]
-    movable = np.flatnonzero((rows >= 0) & ~is_hidden)
+    rows = view.places_of(names)
+    (known,) = (rows >= 0).nonzero()
+    is_offered = view.eligible()[rows[known]]
+    movable = known[is_offered]
     if None in engine_scores.values():
         given = -movable.astype(float)
     else:
@@ -64,9 +60,10 @@ def rerank(
         matches, tiers = view.catalogue.search(query)
         order = order[np.argsort(~np.isin(rows[order], matches[tiers == EXACT]), kind="stable")]
     shown = order.tolist()
-    for place in np.flatnonzero(rows < 0).tolist():
-        shown.insert(place, place)
-    shown += np.flatnonzero(is_hidden).tolist()
+    if len(shown) < len(names):
+        for place in np.flatnonzero(rows < 0).tolist():
+            shown.insert(place, place)
+        shown += known[~is_offered].tolist()
     count = len(shown)
     return {
         "items": [
@@ -75,3 +72,13 @@ def rerank(
         ],
         "source": shopper.source,
     }
+
+
+def _first_scores(candidates: Sequence[Any]) -> dict[str, float | None]:
+    """Each id once, in the order sent."""
+    if tuple not in map(type, candidates):
+        return dict.fromkeys(candidates)
+    scores: dict[str, float | None] = {}
+    for candidate in candidates:
+        scores.setdefault(*((candidate, None) if isinstance(candidate, str) else candidate))
+    return scores

@@ -11,7 +11,7 @@ from styletwins.domain.history import seen_rows, settle
 from styletwins.domain.records import Attributes, User
 from styletwins.domain.scales import Scale
 from styletwins.engine.view import View
-from styletwins.store.packing import unpack_seen
+from styletwins.store.packing import records_of
 from styletwins.store.user_state import UserState
 
 Profile = NDArray[np.float32]
@@ -68,7 +68,7 @@ class StoredShopper(Shopper):
     @property
     def seen(self) -> NDArray[np.int32]:  # type: ignore[override]
         if self.view.catalogue.redirects() is None:
-            return unpack_seen(self.state.packed)
+            return seen_rows(records_of(self.state.packed))
         return seen_rows(self.history)
 
     @property

@@ -1,6 +1,6 @@
 """What one request works with: a catalogue and a model that belong together."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,9 +29,16 @@ class View:
         row = self.catalogue.row_of(name)
         return row if row is not None and row < self.n_items else None
 
-    def rows_of(self, names: Iterable[str]) -> NDArray[np.int32]:
+    def places_of(self, names: Collection[str]) -> NDArray[np.int32]:
+        """A row for each name; -1 for one that is unknown."""
+        rows = self.catalogue.rows_of(names)
+        rows[rows >= self.n_items] = -1
+        return rows
+
+    def rows_of(self, names: Collection[str]) -> NDArray[np.int32]:
         """The rows of the names that are known."""
-        return np.array([row for row in map(self.row_of, names) if row is not None], np.int32)
+        rows = self.places_of(names)
+        return rows[rows >= 0]
 
     def eligible(self, wanted: Filter = ANY_ITEM) -> NDArray[np.bool_]:
         return self.catalogue.eligible(wanted)[: self.n_items]

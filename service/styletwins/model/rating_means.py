@@ -47,7 +47,7 @@ class RatingMeans:
     def predict(
         self, user: Floats, rows: NDArray[np.integer], scale: Scale
     ) -> tuple[NDArray[np.intp], Floats, Floats]:
-        places = np.clip(user[0] + self.items[rows, 0], 0, 1)
+        places = np.clip(user[0] + self.items[rows, 0] * (rows >= 0), 0, 1)
         levels = np.rint(places * (scale.levels - 1)).astype(np.intp)
         liked = 1 / (1 + np.exp(_SLOPE * (_LIKED_PLACE - places)))
         return levels, scale.low + (scale.high - scale.low) * places, liked

@@ -120,7 +120,7 @@ class Recommender:
         scale: Scale,
         scales: Sequence[Scale],
     ) -> tuple[NDArray[np.intp], Floats, Floats]:
-        """The level, the expected rating and P(liked) of each row."""
+        """The level, the expected rating and P(liked) of each row; -1 is an unknown item."""
         return self.tables.view.taste.predict(self._taste(profile), rows, scale)
 
     def twin_vector(self, profile: Profile | None) -> Floats:
@@ -128,8 +128,7 @@ class Recommender:
 
     def embedding(self, rows: NDArray[np.integer]) -> Floats:
         """Unit vectors whose cosines say how alike items are; zeros where nothing is known."""
-        view = self.tables.view
-        return view.embed(rows) if view.embeddings is None else view.embeddings[rows]
+        return self.tables.view.embedding(rows)
 
     def refresh_items(
         self,

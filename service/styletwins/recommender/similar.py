@@ -15,7 +15,7 @@ _TOGETHER_GAIN = np.float32(2.0)
 
 def by_taste(tables: ItemTables, rows: Rows, eligible: Mask, exclude: Rows, k: int) -> Ranked:
     view = tables.view
-    centre, trending = unit_rows(view.embed(rows).sum(axis=0)), view.bases[TRENDING]
+    centre, trending = unit_rows(view.embedding(rows).sum(axis=0)), view.bases[TRENDING]
     if view.embeddings is not None:
         cosines = view.embeddings[: view.n_items] @ centre
         return select(cosines + _PER_TRENDING * trending, eligible, exclude, k)

@@ -46,6 +46,9 @@ class View(NamedTuple):
         interest = np.float32((1 - _TASTE_SHARE) ** 0.5) * self.interest.embedding(rows)
         return unit_rows(np.hstack([taste, interest]))
 
+    def embedding(self, rows: NDArray[np.integer]) -> Floats:
+        return self.embed(rows) if self.embeddings is None else self.embeddings[rows]
+
 
 class ItemTables:
     def __init__(self, snapshot: Snapshot) -> None:

@@ -1,16 +1,12 @@
 """Events as stored: 16 little-endian bytes each."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from styletwins.domain.events import EVENT, Events, Kind
-from styletwins.domain.history import seen_rows
 
 # The low byte of `code` is the kind. The rest is the count or, for a rating, level and scale.
 _STORED = np.dtype([("at", "<i8"), ("item", "<i4"), ("code", "<u4")])
-_HEADS = np.dtype(
-    {"names": ["item", "kind"], "formats": ["<i4", "u1"], "offsets": [8, 12], "itemsize": 16}
-)
+_RECORD = np.dtype([("at", "<i8"), ("item", "<i4"), ("kind", "u1"), ("rest", "V3")])
 EVENT_SIZE = _STORED.itemsize
 
 
@@ -34,6 +30,6 @@ def unpack(packed: bytes) -> Events:
     return events
 
 
-def unpack_seen(packed: bytes) -> NDArray[np.int32]:
-    """`seen_rows(unpack(packed))`, without unpacking."""
-    return seen_rows(np.frombuffer(packed, _HEADS))
+def records_of(packed: bytes) -> Events:
+    """A view with `at`, `item` and `kind` alone, which is all that keeping a history needs."""
+    return np.frombuffer(packed, _RECORD)

@@ -46,7 +46,7 @@ def post_events(call: Call, events: list[Event]) -> Any:
 )
 def get_events(call: Call, given: dict[str, Any]) -> Any:
     """A user's events, newest first."""
-    shopper = call.shop.shopper(given["user"])
+    shopper = call.shop.whole_shopper(given["user"])
     return {"events": list_events(shopper, given["n"], given["offset"], given["details"])}
 
 

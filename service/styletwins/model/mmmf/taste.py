@@ -68,8 +68,12 @@ class Taste:
     def predict(
         self, users: Floats, rows: NDArray[np.integer], scale: Scale
     ) -> tuple[NDArray[np.intp], Floats, Floats]:
-        """The median level, mean rating and P(liked), for one user or a user for each row."""
-        chances = self._calibration.chances(users, self.items[rows], scale)
+        """The median level, mean rating and P(liked), for one user or a user for each row.
+
+        Row -1 is an item of which nothing is known.
+        """
+        items = np.where(rows[:, None] < 0, self._item_prior.means(None), self.items[rows])
+        chances = self._calibration.chances(users, items, scale)
         # Each threshold has its own calibration, so far from the data their chances could cross.
         liked = scale.liked_level - 1
         for outward, bound in (
