@@ -1,4 +1,4 @@
-"""Inject faults into a service under traffic, and audit its store: `python -m benchmarks.faults`."""
+"""Inject faults into a service under traffic, and audit it: `python -m benchmarks.faults`."""
 
 import contextlib
 import json
