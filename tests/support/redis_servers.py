@@ -3,11 +3,13 @@
 import shutil
 import subprocess
 import tempfile
+import time
 from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 
 import redis
+from redis.crc import key_slot
 
 from styletwins.runtime.redis_program import find_program
 from tests.support.processes import free_port, wait_for
@@ -100,13 +102,31 @@ class RedisCluster:
             if node.client.info("replication")["role"] == "master":
                 node.client.flushall()
 
-    def move_slot(self, slot, source, target):
+    def current_primaries(self):
+        running = [node for node in self.nodes if node.process.poll() is None]
+        return [node for node in running if node.client.role()[0] == b"master"]
+
+    def owner_of(self, key):
+        slot = key_slot(key.encode())
+        return next(
+            node
+            for node in self.current_primaries()
+            for first, last, (_, port, *_), *_ in node.cluster("SLOTS")
+            if first <= slot <= last and port == node.port
+        )
+
+    def replica_of(self, primary):
+        following = [b"slave", b"127.0.0.1", primary.port]
+        return next(node for node in self.nodes if node.client.role()[:3] == following)
+
+    def move_slot(self, slot, source, target, pause=0):
         """Reshard one slot, in the steps that `redis-cli --cluster reshard` takes."""
         target_id = target.cluster("MYID")
         target.cluster("SETSLOT", slot, "IMPORTING", source.cluster("MYID"))
         source.cluster("SETSLOT", slot, "MIGRATING", target_id)
-        while keys := source.cluster("GETKEYSINSLOT", slot, 100):
+        while keys := source.cluster("GETKEYSINSLOT", slot, 5):
             source.client.migrate("127.0.0.1", target.port, keys, 0, 10_000)
+            time.sleep(pause)
         for node in (target, source):
             node.cluster("SETSLOT", slot, "NODE", target_id)
 

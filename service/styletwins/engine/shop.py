@@ -64,15 +64,23 @@ class Shop:
                 self._unsaved.append((state.digest, state.version, encoded))
         return shopper
 
+    def whole_shopper(self, user_id: str) -> Shopper:
+        """For their events alone, every one of which the shopper's view can name."""
+        view, (state,) = self.read([digest_of(user_id)])
+        return self._covered(view, follow_merges(self.store, state))
+
     def solved(self, view: View, state: UserState) -> StoredShopper:
+        shopper = self._covered(view, state)
+        shopper.profile = shopper.solve()
+        return shopper
+
+    def _covered(self, view: View, state: UserState) -> StoredShopper:
         # On a cluster, another process may just have added an item or a scale that they use.
         if self.store.link.is_cluster:
             events = unpack(state.packed)
             if not is_placed(events, view.n_items, view.scales).all():
                 view = self.mirror.refresh(urgent=True)
-        shopper = StoredShopper(view, state)
-        shopper.profile = shopper.solve()
-        return shopper
+        return StoredShopper(view, state)
 
     def record(self, events: Sequence[Event]) -> None:
         """Store the events, and with them each user's profile solved anew."""
