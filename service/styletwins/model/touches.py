@@ -21,7 +21,7 @@ _KIND_PULLS = {
     Kind.RETURN: 0.2,
 }
 _RATING_PLACES = (0.0, 0.25, 0.35, 0.5, 0.75)
-_RATING_PULLS = (-1.0, -0.5, 0.3, 0.7, 1.0)
+_RATING_PULLS = (-1.0, -0.5, 0.5, 0.9, 1.0)
 _PULL_PER_LOG_VIEW = 0.25
 LIKED = 0.999  # the least pull of a liked rating, a bookmark, a cart or a purchase
 

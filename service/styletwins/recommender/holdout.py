@@ -13,7 +13,7 @@ from styletwins.model.touches import LIKED, Touches, deciding_events, touches_of
 from styletwins.recommender.dataset import Dataset
 from styletwins.recommender.recommender import Recommender
 
-_SHARE, _LEAST, _MOST = 0.1, 100, 200_000
+_LEAST = 100
 
 
 class Moment(NamedTuple):
@@ -46,7 +46,7 @@ class Holdout:
         places = places[events["item"][places] < dataset.n_items]
         starts = np.searchsorted(places, dataset.starts)
         at = events["at"][places]
-        size = min(int(_SHARE * len(at)), _MOST)
+        size = min(len(at) // 10, 20_000 + len(at) // 100, 200_000)
         newest = np.empty(0, np.intp)
         if size >= _LEAST:
             edge = np.partition(at, -size)[-size]
@@ -87,10 +87,11 @@ class Holdout:
         liked = np.flatnonzero(pulls[self.held] >= LIKED)
         if once_a_user:
             liked = liked[np.unique(owners[liked], return_index=True)[1]]
-        recorded = 0
+        # Events at the time of the cut did not come after it, so they are no news to the counts.
+        recorded = int(np.searchsorted(events["at"], events["at"][0], side="right"))
         for step in np.sort(rng.permutation(liked)[:most]).tolist():
             recommender.record(events[recorded:step], self.dataset.scales)
-            recorded, user, place = step, int(owners[step]), self.held[step]
+            recorded, user, place = max(step, recorded), int(owners[step]), self.held[step]
             item = int(items[place])
             # A service cannot list an item that nothing has told it of.
             if described[item] or recommender.tables.counts.all_time[item]:

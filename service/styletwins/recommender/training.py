@@ -101,7 +101,7 @@ def _fit(dataset: Dataset, settings: TrainingSettings, rng: np.random.Generator)
 
 def _interest_work(n_touches: int) -> int:
     """How many queries to learn from: several a touch in a small shop, under one in a large."""
-    return int(max(min(20_000 + 2 * n_touches, 350_000), 0.35 * n_touches))
+    return int(max(min(30_000 + 2 * n_touches, 400_000), 0.35 * n_touches))
 
 
 def _tune(

@@ -20,10 +20,10 @@ from styletwins.model.touches import Touches
 
 _BATCH = 256
 _LEAST_BATCHES = 8  # an epoch, so that a small shop gets steps enough
-_NEGATIVES = 512
+_NEGATIVES = 900
 _SHARE = 0.5  # of the possible queries, in an epoch
-_RATE, _BIAS_RATE, _DECAY = 1.0, 0.3, 0.03
-_FIRST_SQUARES = 100.0  # damps Adagrad's first steps, which would fit rare items to noise
+_RATE, _BIAS_RATE, _DECAY = 2.5, 0.3, 0.02
+_FIRST_SQUARES = 200.0  # damps Adagrad's first steps, which would fit rare items to noise
 _DENSE_RATE, _DENSE_DECAY = 0.002, 0.1
 _DROPOUT = 0.2
 _BLIND = 0.15  # the share of items seen by their features alone, so that G serves new items
