@@ -3,14 +3,17 @@
 import signal
 import time
 from contextlib import ExitStack, closing
+from itertools import count
 
 import pytest
 from redis.crc import key_slot
 
+from styletwins.engine.user_changes import read_user
 from styletwins.store.keys import digest_of
 from tests.faults.havoc import await_recovery
+from tests.faults.ledger import SHARED_USERS
 from tests.faults.traffic import Traffic
-from tests.support.in_process import load_shop, new_store
+from tests.support.in_process import Api, load_shop, new_store
 from tests.support.processes import wait_for
 from tests.support.redis_servers import RedisCluster
 from tests.support.service import START_SECONDS, Service
@@ -47,13 +50,22 @@ def services(cluster, store, tmp_path_factory):
 
 
 def is_personal(service):
-    visitor = {"events": [{"item": service.client.get("/v1/popular")["items"][0]["item"]}]}
-    visitor["events"][0]["rating"] = 5
+    item = service.client.get("/v1/popular")["items"][0]["item"]
+    visitor = {"events": [{"item": item, "rating": 5}]}
     return service.client.post("/v1/recommendations", visitor)["source"] == "personal"
 
 
 def events_of(client, user):
     return {event["item"] for event in client.get("/v1/events", user=user)["events"]}
+
+
+def user_key(store, user):
+    return store.keys.user(digest_of(user))
+
+
+def cut_replication(primary, replica):
+    replica.client.config_set("masterauth", "wrong")
+    primary.client.client_kill_filter(_type="replica")
 
 
 def test_what_one_instance_takes_the_other_serves_at_once(services, small_shop):
@@ -85,7 +97,7 @@ def test_users_spread_evenly(cluster, store, services):
 
 
 def test_resharding_under_load_loses_nothing(cluster, store, services):
-    shared = [store.keys.user(digest_of(f"shared-{n}")) for n in range(2)]
+    shared = [user_key(store, user) for user in SHARED_USERS]
     keys = [store.keys.head, *shared, *(shard.users for shard in store.keys.shards[::4])]
     with Traffic(store, services, seed=1) as traffic:
         for key in keys:
@@ -116,13 +128,36 @@ def test_a_standby_takes_over_and_the_old_leader_wakes_to_stand_by(services):
     assert is_leading(standby)
 
 
+def test_writes_that_span_nodes_wait_for_replicas_without_the_setting(cluster):
+    """Else a failover could give one item's events to another, or lose a guest's history."""
+    with closing(new_store(cluster.url)) as store:
+        api, primary = Api(store), cluster.owner_of(store.keys.head)
+        replica = cluster.replica_of(primary)
+        user = next(n for n in count() if cluster.owner_of(user_key(store, str(n))) is primary)
+        spanning = {
+            "/v1/events": {"user": "bob", "item": "new", "rating": 5},
+            "/v1/users/merge": {"from": "guest", "into": user},
+        }
+        api.rate("guest", ["coat"], 5)
+        cut_replication(primary, replica)
+        try:
+            api.rate(user, ["coat"], 5)
+            for path, body in spanning.items():
+                assert api.refusal("POST", path, body)[0] == 503
+            assert read_user(store, digest_of("guest")).n_events == 1
+        finally:
+            replica.client.config_set("masterauth", "")
+        wait_for(
+            lambda: all(api.request("POST", *each).ok for each in spanning.items()), "replicas"
+        )
+
+
 def test_a_failover_to_a_replica_that_lags_loses_nothing(cluster, store, services):
     """The primary that fails has the catalogue, the model and the lease, and a third of users."""
     primary = cluster.owner_of(store.keys.head)
     replica = cluster.replica_of(primary)
     with Traffic(store, services, seed=2) as traffic:
-        replica.client.config_set("masterauth", "wrong")
-        primary.client.client_kill_filter(_type="replica")
+        cut_replication(primary, replica)
         time.sleep(1)
         primary.kill()
         wait_for(lambda: replica in cluster.current_primaries(), "the replica's promotion")

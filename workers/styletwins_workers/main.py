@@ -26,7 +26,8 @@ def main(check: bool) -> None:
 
     def finish(number: int, _: FrameType | None) -> None:
         signal.signal(number, signal.SIG_DFL)  # a second signal ends the process at once
-        stop.set()
+        # Not from this thread, which may have been interrupted while it held the event's lock.
+        threading.Thread(target=stop.set).start()
 
     try:
         settings = load_settings()

@@ -88,6 +88,8 @@ class Dispatcher:
         if self._access_log or status >= 500:
             # The query is left out: it names the user.
             facts = {"status": status, "ms": round(seconds * 1000, 2), "request_id": request_id}
+            if status == 503:
+                facts["cause"] = orjson.loads(body)["error"]["message"]
             log.info("request", method=method, route=path, **facts)
         return [b"" if method == "HEAD" else body]
 

@@ -20,7 +20,7 @@ class CatalogueMirror:
         self.catalogue = Catalogue()
         self.scales: list[Scale] = []
         self.position = ""
-        self._replicated = ""
+        self._replicated: tuple[Catalogue | None, int, list[Scale]] = None, 0, []
         self.lock = threading.RLock()
 
     def follow(self) -> Head:
@@ -50,11 +50,22 @@ class CatalogueMirror:
             rows = list(map(self.catalogue.row_of, table.item_ids))
             if None in rows or not set(table.scales) <= set(self.scales):
                 raise UnavailableError("the store was replaced during the write; resend it")
-        # Another request may have made these rows, and they lie in another slot than the events.
-        if self.store.wait_replicas and (position := self.position) != self._replicated:
-            items.await_replicas(self.store, position)
-            self._replicated = position
-        return table.in_rows(np.array(rows, np.int32), self.scales)
+        placed = np.array(rows, np.int32)
+        if len(placed) and self.store.link.is_cluster:
+            self._await_replicas(int(placed.max()), table.scales)
+        return table.in_rows(placed, self.scales)
+
+    def _await_replicas(self, row: int, scales: Sequence[Scale]) -> None:
+        """Rows and events lie on different nodes, so a failover could lose a row and keep its
+        events. The row would go to the next new item, and the events with it.
+        """
+        catalogue, n_rows, known = self._replicated
+        if catalogue is self.catalogue and row < n_rows and all(s in known for s in scales):
+            return
+        with self.lock:
+            position, held = self.position, (self.catalogue, len(self.catalogue), self.scales)
+        items.await_replicas(self.store, position)
+        self._replicated = held
 
     def _read_into(self, catalogue: Catalogue, rows: Sequence[int]) -> None:
         for some, documents in items.read_documents(self.store, rows):

@@ -13,7 +13,8 @@ from styletwins.domain.records import User, tidy
 from styletwins.domain.times import now_ms
 from styletwins.engine.retrying import attempts
 from styletwins.engine.user_changes import change_user, follow_merges, read_user
-from styletwins.store.keys import digest_of
+from styletwins.store.feed import await_shard_replicas
+from styletwins.store.keys import digest_of, shard_of
 from styletwins.store.packing import records_of
 from styletwins.store.store import Store
 from styletwins.store.user_state import Change, UserState
@@ -53,7 +54,7 @@ def finish_merges(store: Store) -> None:
 
 
 def _finish(store: Store, guest: UserState) -> bool:
-    """Return False if the guest has changed, or if the user is being merged into the guest."""
+    """Return False if either has changed, or if the user is being merged into the guest."""
     described = guest.user
     if not (described and guest.merged_into and guest.merged_at):
         return True
@@ -99,12 +100,21 @@ def _finish(store: Store, guest: UserState) -> bool:
         return change
 
     change_user(store, target, copy)
-    if is_overtaken:
+    if is_overtaken or (erased_at < 0 and not _would_outlast_failover(store, target, guest_ids[0])):
         return False
     # The guest goes last, since their record is what lets this be resumed.
     for merged_id in reversed(guest_ids):
         change_user(store, digest_of(merged_id), empty, deleting=True)
     return True
+
+
+def _would_outlast_failover(store: Store, account: bytes, guest_id: str) -> bool:
+    """Losing the copy after the guest is emptied would lose their events, however old."""
+    if store.wait_replicas or not store.link.is_cluster:
+        return True
+    await_shard_replicas(store, shard_of(account))
+    user = read_user(store, account).user
+    return user is not None and guest_id in user.get("merged_ids", ())
 
 
 def _is_in_a_circle(store: Store, guest: UserState) -> bool:

@@ -34,6 +34,7 @@ class ClusterLink:
         self._seed: Address = options.get("host", "localhost"), options.get("port", 6379)
         self._servers = {self._seed: seed}
         self._nodes: list[Address] = []
+        self._replica_counts: dict[Address, int] = {}
         self._owners = [self._seed] * REDIS_CLUSTER_HASH_SLOTS
         self._learn_slots()
 
@@ -66,6 +67,10 @@ class ClusterLink:
     def primaries(self) -> list[redis.Redis]:
         self._learn_slots()
         return [self._server(address).client for address in dict.fromkeys(self._owners)]
+
+    def replicas_of(self, key: str) -> int:
+        self._learn_slots()
+        return self._replica_counts.get(self._owners[key_slot(key.encode())], 0)
 
     def close(self) -> None:
         for server in list(self._servers.values()):
@@ -116,6 +121,7 @@ class ClusterLink:
             # A node that has no name for itself means the one by which it was reached.
             addresses = [((host or b"").decode() or sender[0], port) for host, port, *_ in holders]
             self._owners[first : last + 1] = [addresses[0]] * (last + 1 - first)
+            self._replica_counts[addresses[0]] = len(addresses) - 1
             nodes += addresses
         self._nodes = nodes
 

@@ -44,6 +44,8 @@ if not oldest then return {0, 0} end
 return {redis.call('ZCOUNT', KEYS[1], ARGV[1], '+inf'), now - redis.call('ZSCORE', KEYS[1], oldest)}
 """,
 )
+# From Redis 7.2 on, WAIT returns at once unless its connection has written something.
+_REWRITE = Script("frees", "return redis.call('HINCRBY', KEYS[1], 'writes', 0)")
 _TRIM = Script("frees", "return redis.call('XTRIM', KEYS[1], 'MINID', ARGV[1])")
 
 
@@ -68,6 +70,12 @@ class Changes(NamedTuple):
 def read_totals(store: Store) -> Totals:
     replies = store.run([_TOTALS([shard.users, shard.totals]) for shard in store.keys.shards])
     return Totals(*(sum(map(int, column)) for column in zip(*replies, strict=True)))
+
+
+def await_shard_replicas(store: Store, shard: int) -> None:
+    """Return once a cluster's replicas hold all that has been written to this shard."""
+    key = store.keys.shards[shard].totals
+    store.run([_REWRITE([key])], store.replicas_of(key))
 
 
 def end_cursors(store: Store) -> list[Cursor]:

@@ -111,7 +111,8 @@ def add_scales(store: Store, scales: Sequence[Scale]) -> None:
 
 def await_replicas(store: Store, position: str) -> None:
     """Return once the replicas hold the catalogue up to this entry of its log."""
-    if not store.write([_call(store, _REWRITE, position)])[0]:
+    replicas = store.wait_replicas or store.replicas_of(store.keys.head)
+    if not store.run([_call(store, _REWRITE, position)], replicas)[0]:
         raise UnavailableError("the store was replaced during the write; resend it")
 
 

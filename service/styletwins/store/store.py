@@ -95,6 +95,10 @@ class Store:
         """Run scripts that change users' data, and wait for replicas if so configured."""
         return self.run(scripts, self.wait_replicas)
 
+    def replicas_of(self, key: str) -> int:
+        """How many replicas a cluster could promote in place of this key's primary."""
+        return self.link.replicas_of(key) if isinstance(self.link, ClusterLink) else 0
+
     def close(self) -> None:
         if not isinstance(self._link, str):
             self._link.close()
@@ -109,7 +113,13 @@ def refuse_newer_format(holder: str, version: int) -> None:
 
 
 def _open_link(url: str) -> Link:
-    server = ServerLink.to(url)
+    try:
+        server = ServerLink.to(url)
+        server.client.connection_pool.make_connection()
+    except (TypeError, ValueError) as error:
+        raise StyleTwinsError(f"the Redis URL has an unusable option: {error}") from None
+    if server.client.get_encoder().decode_responses:
+        raise StyleTwinsError("the Redis URL may not set decode_responses: the store is binary")
     with suppress(redis.ResponseError):  # some hosted servers hide this section
         if server.client.info("cluster").get("cluster_enabled"):
             return ClusterLink(url, server)
@@ -143,7 +153,7 @@ def _refuse_eviction(link: Link) -> None:
             )
 
 
-def _unavailable(error: Exception) -> UnavailableError:
+def _unavailable(error: redis.RedisError) -> UnavailableError:
     """Redis's own message may hold its address or a command, so replies carry only the kind."""
     if isinstance(error, redis.OutOfMemoryError):
         return UnavailableError("Redis is full; raise its maxmemory or delete data")
@@ -155,7 +165,5 @@ def _unavailable(error: Exception) -> UnavailableError:
         return UnavailableError("Redis is moving this data to another node")
     if isinstance(error, redis.ConnectionError | redis.TimeoutError | ClusterDownError):
         return UnavailableError("Redis is out of reach")
-    # redis-py has no class for MISCONF, NOREPLICAS or BUSY, and leaves the code in the message.
-    code = str(error).partition(" ")[0]
-    kind = code if code.isalpha() and code.isupper() else type(error).__name__
+    kind = error.status_code or type(error).__name__  # such as MISCONF, NOPERM or READONLY
     return UnavailableError(f"Redis refused a command ({kind})")
