@@ -13,7 +13,7 @@ from styletwins.store.feed import read_totals
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--replace", is_flag=True, help="Discard what the store holds now.")
 def command(file: Path, replace: bool) -> None:
-    """Fill the store from a FILE that `backup` wrote. Send no writes meanwhile."""
+    """Fill the store from a FILE that `backup` wrote. A running API answers 503 meanwhile."""
     # Imported only now: it loads the model's kernels, for which --help must not wait.
     from styletwins.runtime.restore import restore
 
