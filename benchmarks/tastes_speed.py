@@ -1,4 +1,4 @@
-"""Time the factorization behind tastes, on one thread.
+"""Time the factorization behind tastes, in CPU seconds on one thread.
 
 python benchmarks/tastes_speed.py race RATINGS.csv    against scikit-learn's NMF
 python benchmarks/tastes_speed.py large               on a generated matrix
@@ -37,9 +37,9 @@ def random_start(matrix: csr_array, seed: int) -> tuple[Factors, Factors]:
 
 
 def seconds_for(likes: Likes, users: Factors, items: Factors, sweeps: int) -> float:
-    began = time.perf_counter()
+    began = time.process_time()
     factorize(likes, users, items, sweeps)
-    return time.perf_counter() - began
+    return time.process_time() - began
 
 
 @click.group()
@@ -65,9 +65,9 @@ def race(ratings: Path, liked: float, seeds: int) -> None:
     for seed in range(seeds):
         users, items = random_start(matrix, seed)
         peer = NMF(TASTES, init="custom", solver="mu", beta_loss="kullback-leibler")
-        began = time.perf_counter()
+        began = time.process_time()
         peer_users = peer.fit_transform(matrix, W=users.copy(), H=items.T.copy())
-        peer_seconds = time.perf_counter() - began
+        peer_seconds = time.process_time() - began
         goal = divergence(likes, peer_users, peer.components_.T.copy())
 
         seconds, sweeps = 0.0, 0

@@ -6,24 +6,27 @@ from scipy.special import kl_div
 from styletwins.model.tastes import Likes, divergence, factorize
 
 
-def problem(seed, density, width):
+def problem(seed, density, width, heaviest=np.inf):
     rng = np.random.default_rng(seed)
     dense = rng.random((70, 45)) < density * rng.random(45) * rng.random((70, 1))
     matrix = csr_array(dense)
-    likes = Likes(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32))
+    likes = Likes(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), heaviest)
     users, items = (rng.random((n, width), np.float32) + 0.01 for n in dense.shape)
     return dense, likes, users, items
 
 
-def test_divergence_is_the_generalised_kl_divergence():
-    dense, likes, users, items = problem(0, 0.8, 5)
-    assert divergence(likes, users, items) == pytest.approx(kl_div(dense, users @ items.T).sum())
+@pytest.mark.parametrize("heaviest", [np.inf, 6])
+def test_divergence_is_the_generalised_kl_divergence(heaviest):
+    dense, likes, users, items = problem(0, 0.8, 5, heaviest)
+    target = dense / np.maximum(1, dense.sum(1, keepdims=True) / heaviest)
+    assert divergence(likes, users, items) == pytest.approx(kl_div(target, users @ items.T).sum())
 
 
+@pytest.mark.parametrize("heaviest", [np.inf, 6])
 @pytest.mark.parametrize("width", [1, 3, 40])
 @pytest.mark.parametrize("density", [0.05, 0.5, 4])
-def test_divergence_never_rises(density, width):
-    _, likes, users, items = problem(1, density, width)
+def test_divergence_never_rises(density, width, heaviest):
+    _, likes, users, items = problem(1, density, width, heaviest)
     trace = [divergence(likes, users, items)]
     for sweep in range(150):
         factorize(likes, users, items, 1, settle=sweep % 3)

@@ -12,6 +12,7 @@ from styletwins.recommender.dataset import Dataset
 from styletwins.recommender.snapshot import Snapshot
 from styletwins.recommender.tastes import Tastes
 from styletwins.recommender.tastes_fitting import fit_tastes
+from styletwins.recommender.tastes_labels import learn_vocabulary
 from styletwins.recommender.tastes_signals import liked_positions
 
 SCALES = [DEFAULT_SCALE]
@@ -80,6 +81,26 @@ def test_a_sample_of_users_finds_them_too(monkeypatch):
     monkeypatch.setattr(tastes_fitting, "USERS_AT_ONCE", 64)
     tastes = Tastes(fit_tastes(shop(1), None, most=5))
     assert sorted(styles_found(tastes)) == [[style] for style in STYLES]
+
+
+def test_one_heavy_user_does_not_get_a_taste_of_their_own():
+    crowd = shop(1, users=200)
+    oddities = [{"id": f"odd {number}"} for number in range(1200)]
+    collector = loving(len(ITEMS) + np.arange(len(oddities)))
+    histories = [*map(crowd.history, range(crowd.n_users)), collector]
+    tastes = Tastes(fit_tastes(dataset_of(histories, ITEMS + oddities), None, most=5))
+    assert sorted(styles_found(tastes)) == [[style] for style in STYLES]
+
+
+def test_sizes_and_a_word_of_two_titles_name_no_taste():
+    items = [
+        {**item, "attributes": {"sizes": ["XS"] * (row < 20)}} for row, item in enumerate(ITEMS)
+    ]
+    for row in (0, 1):
+        items[row]["title"] = "Butterfly"
+    shares = np.eye(5, dtype=np.float32)[np.arange(CROSSOVER) // EACH]
+    likes = np.where(np.arange(CROSSOVER) < 2, 200, 10).astype(np.float32)
+    assert learn_vocabulary(items[:CROSSOVER], shares, likes).labels == STYLES
 
 
 def test_warm_starts_keep_numbers_where_cold_ones_do_not(fitted, tastes):

@@ -1,8 +1,8 @@
 """Non-negative factorization of who likes what, under KL divergence.
 
-With V the 0/1 matrix of users by items, and x_ui = w_u · h_i, the fit lowers
+With x_ui = w_u · h_i, and v_u the weight of each of user u's likes (1 for most), the fit lowers
 
-    D = Σ_all x_ui − Σ_liked (1 + log x_ui)
+    D = Σ_all x_ui − Σ_liked v_u (1 + log(x_ui / v_u))
 
 by the multiplicative updates of Lee and Seung (NIPS 2000). Their bound on D, as a function of
 the factor t that one entry is multiplied by, is proportional to t − r log t, and they take its
@@ -26,20 +26,34 @@ _ONE = np.float32(1)
 
 
 class Likes(NamedTuple):
-    """User u likes the items `rows[starts[u] : starts[u + 1]]`, each named once."""
+    """User u likes the items `rows[starts[u] : starts[u + 1]]`, each named once.
+
+    The likes of a user who has more than `heaviest` weigh only that much together.
+    """
 
     starts: NDArray[np.int64]
     rows: NDArray[np.int32]
+    heaviest: float = np.inf
 
     @property
     def n_users(self) -> int:
         return len(self.starts) - 1
 
+    def weights(self) -> Factors:
+        """Each user's v_u."""
+        lengths = np.maximum(np.diff(self.starts), 1)
+        return np.minimum(1, self.heaviest / lengths).astype(np.float32)
+
+    def among(self, wanted: NDArray[np.bool_]) -> "Likes":
+        """The likes of the items that are `wanted`, by item row."""
+        kept = wanted[self.rows]
+        return Likes(np.append(0, np.cumsum(kept))[self.starts], self.rows[kept], self.heaviest)
+
     def every(self, step: int) -> "Likes":
         """The likes of every `step`-th user."""
         lengths = np.diff(self.starts)
         kept = np.repeat(np.arange(self.n_users) % step == 0, lengths)
-        return Likes(np.append(0, np.cumsum(lengths[::step])), self.rows[kept])
+        return Likes(np.append(0, np.cumsum(lengths[::step])), self.rows[kept], self.heaviest)
 
 
 def factorize(likes: Likes, users: Factors, items: Factors, sweeps: int, settle: int = 0) -> None:
@@ -48,18 +62,22 @@ def factorize(likes: Likes, users: Factors, items: Factors, sweeps: int, settle:
     `settle` updates of the users alone come first, so that items that already mean something
     are not pulled towards users that do not yet.
     """
-    counts = np.bincount(likes.rows, minlength=len(items)).astype(np.float32)
+    weights = likes.weights()
+    by_like = np.repeat(weights, np.diff(likes.starts))
+    counts = np.bincount(likes.rows, by_like, len(items)).astype(np.float32)
     pulls = np.empty_like(items)
     for sweep in range(sweeps):
-        _sweep(likes.starts, likes.rows, counts, users, items, pulls, 1 + settle * (sweep == 0))
+        user_steps = 1 + settle * (sweep == 0)
+        _sweep(likes.starts, likes.rows, weights, counts, users, items, pulls, user_steps)
 
 
 def divergence(likes: Likes, users: Factors, items: Factors) -> float:
     """Return D."""
     total = users.sum(0, dtype=np.float64) @ items.sum(0, dtype=np.float64)
-    for user, rows in zip(users, np.split(likes.rows, likes.starts[1:-1]), strict=True):
-        total -= np.log(items[rows] @ user, dtype=np.float64).sum()
-    return float(total - len(likes.rows))
+    liked = np.split(likes.rows, likes.starts[1:-1])
+    for user, rows, weight in zip(users, liked, likes.weights(), strict=True):
+        total -= weight * (1 + np.log(items[rows] @ user / weight, dtype=np.float64)).sum()
+    return float(total)
 
 
 @numba.njit(inline="always")
@@ -83,6 +101,7 @@ def _update(vector: Factors, pull: Factors, totals: Factors, count: np.float32) 
 def _sweep(
     starts: NDArray[np.int64],
     rows: NDArray[np.int32],
+    weights: Factors,
     counts: Factors,
     users: Factors,
     items: Factors,
@@ -108,7 +127,7 @@ def _sweep(
                 row, x = np.uint32(liked[j]), np.float32(0)
                 for k in range(width):
                     x += user[k] * items[row, k]
-                inverses[j] = _ONE / x
+                inverses[j] = weights[u] / x
             if step == user_steps:
                 break
             pull[:] = 0
@@ -116,7 +135,7 @@ def _sweep(
                 row, inverse = np.uint32(liked[j]), inverses[j]
                 for k in range(width):
                     pull[k] += inverse * items[row, k]
-            _update(user, pull, totals, np.float32(len(liked)))
+            _update(user, pull, totals, weights[u] * np.float32(len(liked)))
         for j in range(len(liked)):
             row, inverse = np.uint32(liked[j]), inverses[j]
             for k in range(width):

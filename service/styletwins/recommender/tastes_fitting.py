@@ -15,12 +15,17 @@ from styletwins.recommender.tastes_labels import learn_vocabulary
 from styletwins.recommender.tastes_signals import liked_positions
 
 DEFAULT_TASTES = 40
+# No user weighs more than one of this many in an average taste, or a taste would mirror them.
+USERS_IN_A_TASTE = 40
 COLD_SWEEPS = 200
 WARM_SWEEPS = 40
 SETTLING_STEPS = 8
 # Beyond this many likes, tastes are found on a sample of users; a few sweeps then take in all.
 SAMPLED_LIKES = 3_000_000
 FULL_SWEEPS = 4
+# Items with fewer fans than this also wait for those sweeps, up to this share of all likes.
+FEW_FANS = 10
+RARE_SHARE = 0.3
 DESCRIBED_ITEMS = 20_000
 SMALLEST_SHARE = 0.01
 USERS_AT_ONCE = 20_000
@@ -37,6 +42,7 @@ def fit_tastes(
     before = Tastes(previous or Snapshot({}, {}))
     supported = min(math.isqrt(len(likes.rows)) // 4, likes.n_users // 5, (counts > 0).sum() // 5)
     count = min(most, max(1, int(supported), before.count))
+    likes = likes._replace(heaviest=len(likes.rows) / count / USERS_IN_A_TASTE)
 
     known = before.shares_of(np.arange(dataset.n_items))[:, :count]
     shares = _fit_shares(likes, counts, known, count)
@@ -86,12 +92,12 @@ def _fit_shares(likes: Likes, counts: Factors, known: Factors, count: int) -> Fa
     items *= counts[:, None] + 0.1
     items /= items.sum(0)
 
-    sample = likes.every(math.ceil(len(likes.rows) / SAMPLED_LIKES))
+    sample = _telling_likes(likes, len(counts))
     users = rng.random((sample.n_users, count), np.float32) + 0.5
     is_familiar = kept == count and counts @ known.sum(1) > 0.9 * counts.sum()
     sweeps = WARM_SWEEPS if is_familiar else COLD_SWEEPS
     factorize(sample, users, items, sweeps, SETTLING_STEPS if kept else 0)
-    if sample.n_users < likes.n_users:
+    if len(sample.rows) < len(likes.rows):
         users = np.ones((likes.n_users, count), np.float32)
         items += 0.1 * items.mean(0) * np.float32(len(counts) / len(sample.rows))
         factorize(likes, users, items, FULL_SWEEPS, SETTLING_STEPS)
@@ -99,6 +105,13 @@ def _fit_shares(likes: Likes, counts: Factors, known: Factors, count: int) -> Fa
     items *= users.sum(0)
     items /= items.sum(1, keepdims=True)
     return items
+
+
+def _telling_likes(likes: Likes, n_items: int) -> Likes:
+    """A sample of bounded size, without the rare items that tie a taste to their one fan."""
+    sample = likes.every(math.ceil(len(likes.rows) / SAMPLED_LIKES))
+    fans = np.bincount(sample.rows, minlength=n_items)
+    return sample.among(fans >= min(FEW_FANS, np.quantile(fans[sample.rows], RARE_SHARE)))
 
 
 def _numbering(known: Factors, shares: Factors, counts: Factors) -> NDArray[np.intp]:

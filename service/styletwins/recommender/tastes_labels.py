@@ -14,9 +14,11 @@ from styletwins.recommender.tastes_signals import tags_of, terms_of, words_of
 
 MAX_TERMS = 1000
 LABEL_TERMS = 3
+SPARE_TERMS = 6
 # A shop chose its tags to describe things; a word of prose may be there by chance.
 TITLE_WEIGHT = 0.5
 DESCRIPTION_WEIGHT = 0.1
+CHANCE_ITEMS = 3
 # A further term joins a label only if it is at least this distinctive, relative to the first.
 WEAKEST_TERM = 0.11
 # A term counts as if it were also on this many items of no particular taste.
@@ -47,31 +49,33 @@ def learn_vocabulary(
     given_term = has_term @ trusted + NEUTRAL_ITEMS * base
     lifts = np.log(given_term / given_term.sum(1, keepdims=True) / base)
 
-    # Squared shares favour typical items; the root keeps one best-seller from naming a taste.
-    typical = shares**2 * np.sqrt(likes)[:, None] + 1e-9
+    # Squared shares favour typical items.
+    typical = shares**2 * likes[:, None] + 1e-9
     overall = has_term @ (typical.sum(1) / typical.sum())
     typical /= typical.sum(0)
     inside = has_term @ typical
-    # Leaving out each term's heaviest item silences words that only one title brings.
-    heaviest = [has_term.multiply(column).max(1).toarray().ravel() for column in typical.T]
-    spread = inside - np.transpose(heaviest)
-    distinction = spread * np.log(inside / overall[:, None]) * (lifts > 0)
-
     best_uses = _best_uses(items)
     names, weights = zip(*(best_uses[term] for term in terms), strict=True)
-    labels = _labels(distinction * np.array(weights)[:, None], names)
-    return Vocabulary(labels, terms, lifts.astype(np.float16))
+    weight = np.array(weights)[:, None]
+    # Discounting a term's heaviest items silences the words that only a title or two bring.
+    one_item = (has_term @ typical**2) / inside
+    spread = np.maximum(inside - one_item * np.where(weight < 1, CHANCE_ITEMS, 1), 0)
+    distinction = weight * spread * np.log(inside / overall[:, None]) * (lifts > 0)
+    return Vocabulary(_labels(distinction, names), terms, lifts.astype(np.float16))
 
 
 def _best_uses(items: Sequence[Item]) -> dict[str, tuple[str, float]]:
-    """Each term's spelling and weight, from the most telling field that it appears in."""
+    """Each term's spelling and weight, from the most telling field that it appears in.
+
+    A number in a title, such as a year or a size, says little.
+    """
     fields = [
         (DESCRIPTION_WEIGHT, (words_of(item.get("description", "")) for item in items)),
         (TITLE_WEIGHT, (words_of(item.get("title", "")) for item in items)),
         (1.0, (tags_of(item) for item in items)),
     ]
     return {
-        name.casefold(): (name, weight)
+        name.casefold(): (name, DESCRIPTION_WEIGHT if weight < 1 and name.isdigit() else weight)
         for weight, names in fields
         for name in chain.from_iterable(names)
     }
@@ -87,12 +91,25 @@ def _labels(distinction: NDArray[np.float64], names: Sequence[str]) -> list[str]
         strong = np.flatnonzero(scores > max(WEAKEST_TERM * scores[first], 0)).tolist()
         chosen: list[int] = []
         for term in sorted(strong, key=lambda t: -scores[t] / (1 + used[t])):
-            if len(chosen) < LABEL_TERMS and not any(_alike(names[term], names[c]) for c in chosen):
+            if len(chosen) < LABEL_TERMS and _is_new(term, chosen, names):
                 chosen.append(term)
+        # A label that is taken gives up its last place to a weaker term.
+        start = chosen[: LABEL_TERMS - 1]
+        weaker = [t for t in np.argsort(-scores)[:SPARE_TERMS].tolist() if scores[t] > 0]
+        choices = [chosen, *([*start, t] for t in weaker if _is_new(t, start, names))]
+        chosen = min(choices, key=lambda terms: _joined(terms, names) in labels)
         used.update(chosen[1:])
-        label = " · ".join(names[t][0].upper() + names[t][1:] for t in chosen) or _numbered(taste)
+        label = _joined(chosen, names) or _numbered(taste)
         labels.append(f"{label} #{taste}" if label in labels else label)
     return labels
+
+
+def _joined(terms: Sequence[int], names: Sequence[str]) -> str:
+    return " · ".join(names[t][0].upper() + names[t][1:] for t in terms)
+
+
+def _is_new(term: int, chosen: Sequence[int], names: Sequence[str]) -> bool:
+    return not any(term == other or _alike(names[term], names[other]) for other in chosen)
 
 
 def _alike(one: str, other: str) -> bool:

@@ -36,10 +36,11 @@ def liked_positions(
 
 
 def tags_of(item: Item) -> list[str]:
-    """An item's categories, tags and text attributes, as written."""
+    """An item's categories, tags and text attributes, as written. Sizes in stock are no taste."""
     tags = [*item.get("categories", ()), *item.get("tags", ())]
-    for value in item.get("attributes", {}).values():
-        tags += [v for v in (value if isinstance(value, list) else [value]) if isinstance(v, str)]
+    for name, value in item.get("attributes", {}).items():
+        values = value if isinstance(value, list) else [value]
+        tags += [v for v in values if isinstance(v, str) and name not in ("size", "sizes")]
     return [tag for tag in tags if 1 < len(tag) <= MAX_TERM_LENGTH]
 
 
