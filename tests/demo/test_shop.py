@@ -37,6 +37,10 @@ def test_every_image_is_a_small_svg(shop):
         assert ElementTree.fromstring(unquote(drawing)).tag == "{http://www.w3.org/2000/svg}svg"
 
 
+def test_no_two_garments_have_one_title(shop):
+    assert len({item["title"] for item in shop.items}) == len(shop.items)
+
+
 def test_colourways_share_a_design(shop):
     groups = Counter(
         (item["group"], item["title"].split(" in ")[0]) for item in shop.items if "group" in item

@@ -39,7 +39,8 @@ class Products:
 
 
 def generate_products(rng: Generator, n_items: int) -> Products:
-    colourways = (each for design in count() for each in _colourways(rng, design))
+    titles: set[str] = set()
+    colourways = (each for design in count() for each in _colourways(rng, design, titles))
     items, traits = zip(*islice(colourways, n_items), strict=True)
     for number, item in enumerate(items, 1):
         item["id"] = f"sku-{number:04}"
@@ -47,8 +48,8 @@ def generate_products(rng: Generator, n_items: int) -> Products:
     return Products(list(items), table.view(np.recarray))
 
 
-def _colourways(rng: Generator, design: int) -> Iterator[tuple[Item, Traits]]:
-    """One design, in one to three colours."""
+def _colourways(rng: Generator, design: int, titles: set[str]) -> Iterator[tuple[Item, Traits]]:
+    """One design, in one to three colours. Its title joins `titles`, and is new if any is left."""
     style_row = design % len(STYLES)
     style = STYLES[style_row]
     name, shape = _pick(rng, entries(style.garments)).split(":")
@@ -63,7 +64,9 @@ def _colourways(rng: Generator, design: int) -> Iterator[tuple[Item, Traits]]:
     hidden = (np.log(price / garment.price), rng.normal(), rng.normal(), _launch_day(rng))
     n_colours = rng.choice([1, 2, 3], p=[0.8, 0.13, 0.07])
     patterns = [] if pattern == "plain" else [pattern]
-    title = " ".join([adjective, *patterns, fabric, name]).title()
+    adjectives = [adjective, *entries(style.adjectives)]
+    choices = [" ".join([word, *patterns, fabric, name]).title() for word in adjectives]
+    titles.add(title := min(choices, key=titles.__contains__))
     for colour in map(str, rng.permutation(entries(style.colours))[:n_colours]):
         look = [colour, *patterns]
         attributes: Attributes = {"brand": brand, "price": price, "colour": colour}
