@@ -188,3 +188,21 @@ def test_two_camps_are_told_apart_in_a_tiny_shop():
     assert means[::2].min() > means[1::2].max() + 0.5
     similarities = taste.twin_vector(fit.users) @ taste.twin_vector(user)
     assert similarities[::2].min() > 0.3 > -0.3 > similarities[1::2].max()
+
+
+def test_a_history_reveals_likenesses_too_narrow_for_a_factor():
+    """Items come in a hundred series of three, and a user feels the same about a whole series."""
+    whole = shop(600, 100, counts=(10, 20), noise=1.0).undescribed()
+    rows = (3 * whole.events["item"][:, None] + np.arange(3)).ravel()
+    events, items = history(rows, whole.events["level"].repeat(3)), whole.items.repeat(3, axis=0)
+    series = replace(
+        whole, events=events, owners=whole.owners.repeat(3), item_features=items[:, :0].astype("f4")
+    )
+    past, held = series.split()
+    fit, taste = past.fit(replace(QUICK, factors=8))
+    misses = []
+    for user in np.unique(held.owners):
+        asked = held.history(user)
+        means = taste.predict(fit.users[user], asked["item"], STARS, past.history(user), SCALES)[1]
+        misses.append(means - 1 - asked["level"])
+    assert np.sqrt(np.mean(np.concatenate(misses) ** 2)) < 0.92 * held.error(taste, fit.users)

@@ -1,12 +1,14 @@
-"""The kernel against a plain statement of its objective."""
+"""The kernels against a plain statement of the objective."""
 
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime, minimize
 
+from styletwins.model.arrays import unit_rows
 from styletwins.model.mmmf.labels import LABEL, SIGNAL
 from styletwins.model.mmmf.ladders import Ladders
-from styletwins.model.mmmf.layout import BIAS, EVIDENCE, WIDTH
+from styletwins.model.mmmf.layout import BIAS, EVIDENCE, FACTORS, WIDTH
+from styletwins.model.mmmf.nearby import nearby_surprise
 from styletwins.model.mmmf.newton import solve_rows
 from tests.model.taste_shops import SCALES, STARS
 
@@ -116,3 +118,21 @@ def test_a_column_of_no_variance_stays_as_it_is():
     row, _, _ = problem.solve(problem.mean, steps=12)
     assert row[3] == problem.mean[3]
     assert row[4] != problem.mean[4]
+
+
+def test_nearby_surprise_follows_its_formula_for_each_user():
+    problem = Problem(USER_WIDTH, 40)
+    problem.labels["weight"][5] = problem.partners[problem.labels["partner"][6]] = 0
+    labels, items, user = problem.labels, problem.partners, problem.mean.astype(np.float64)
+    starts, asked_starts = np.array([0, 25, 25, 40]), np.array([0, 20, 22, 40])
+    asked = items[labels["partner"]] + np.float32(0.1)
+    users = np.tile(problem.mean, (3, 1))
+    found = nearby_surprise(labels, starts, LADDERS, users, items, asked, asked_starts)
+
+    slopes = (problem.losses(user, 1e-6) - problem.losses(user, -1e-6)) / 2e-6
+    cosines = unit_rows(asked[:, :FACTORS]) @ unit_rows(items[labels["partner"], :FACTORS]).T
+    askers, owners = (np.arange(3).repeat(np.diff(s)) for s in (asked_starts, starts))
+    counted = (askers[:, None] == owners) & (labels["ladder"] != SIGNAL) & (labels["weight"] > 0)
+    likeness = counted * np.maximum(cosines, 0) ** 8
+    assert found == pytest.approx(likeness @ -slopes / (likeness.sum(axis=1) + 1), abs=1e-4)
+    assert np.abs(found).max() > 0.1

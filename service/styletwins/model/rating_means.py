@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from styletwins.domain.events import Events, Kind
+from styletwins.domain.events import NO_EVENTS, Events, Kind
 from styletwins.domain.scales import Scale
 from styletwins.model.arrays import Floats, Rows, as_stored
 
@@ -45,7 +45,12 @@ class RatingMeans:
         return np.array([_SLOPE, 0], np.float32), _SLOPE * (float(user[0]) - _LIKED_PLACE)
 
     def predict(
-        self, user: Floats, rows: NDArray[np.integer], scale: Scale
+        self,
+        user: Floats,
+        rows: NDArray[np.integer],
+        scale: Scale,
+        history: Events = NO_EVENTS,
+        scales: Sequence[Scale] = (),
     ) -> tuple[NDArray[np.intp], Floats, Floats]:
         places = np.clip(user[0] + self.items[rows, 0] * (rows >= 0), 0, 1)
         levels = np.rint(places * (scale.levels - 1)).astype(np.intp)

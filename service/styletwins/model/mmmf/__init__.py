@@ -16,7 +16,7 @@ Serving, with numpy and numba only:
     taste = Taste(arrays, meta)                      cheap; refers to the arrays, changes none
     user = taste.solve(history, scales, features)    float32[user_width]; features may be None
     weights, offset = taste.liked_terms(user)        logit P(liked) = items[row] @ weights + offset
-    taste.predict(user, rows, scale)                 (levels, expected rating, P(liked))
+    taste.predict(user, rows, scale, history, scales)    (levels, expected rating, P(liked))
     taste.twin_vector(user or users)                 dot products are similarities in [-1, 1]
     taste.embedding(rows)                            unit rows, for items of similar taste
     taste.shares(history, scales, features, rows)    [event, row]: shares of logit P(liked)

@@ -4,6 +4,7 @@
 
 `sureness` grows toward 1 with the user's evidence. The coefficients c_r come from a logistic
 regression on held-out ratings, drawn toward one for all thresholds, which serves any other scale.
+A prediction adds a fitted multiple of `nearby`. Lists leave it out, and so stay linear in the item.
 """
 
 from collections.abc import Mapping
@@ -20,7 +21,7 @@ from styletwins.model.mmmf.prior import COUNTS, count_steps
 
 Case: TypeAlias = tuple[Floats, NDArray[np.bool_]]
 
-_ANY_SCALE = "any"
+_ANY_SCALE, _BY_NEARBY = "any", "nearby"
 UNFITTED: Mapping[str, Any] = {_ANY_SCALE: [2.3, 2.3, 2.3, 2.3, 2.3, 0.0]}
 _LEAST_SLOPE = 0.3  # a higher score never means a lower chance
 _POOLED_CASES = 50_000
@@ -33,6 +34,7 @@ class Ratings(NamedTuple):
     users: Floats
     items: Floats
     levels: NDArray[np.uint8]
+    nearby: Floats
 
 
 class _Table(NamedTuple):
@@ -55,12 +57,10 @@ class Calibration:
         self.fitted, self._ladders, self._sureness = fitted, ladders, sureness
         self._tables: dict[Scale, _Table] = {}
 
-    def chances(self, users: Floats, items: Floats, scale: Scale) -> Floats:
+    def chances(self, users: Floats, items: Floats, scale: Scale, nearby: Floats) -> Floats:
         """P(level > r) by item and threshold, for one user or a user for each item."""
-        table = self._table(scale)
-        logits = _parts(users, items) @ table.slopes - table.constants
-        logits -= users[..., table.offset_columns] * table.by_offset
-        return _sigmoid(logits * self._sureness_of(users)[..., None])
+        by_nearby = self.fitted.get(_BY_NEARBY, 0)
+        return _sigmoid(self._logits(users, items, scale) + by_nearby * nearby[:, None])
 
     def liked_terms(self, user: Floats, scale: Scale) -> tuple[Floats, float]:
         """The logit of the chance of a liked level, as a linear function of an item's row."""
@@ -76,15 +76,30 @@ class Calibration:
         cases = {scale: self._cases(scale, ratings) for scale, ratings in held.items()}
         every = [case for of_scale in cases.values() for case in of_scale]
         stride = 1 + sum(len(above) for _, above in every) // _POOLED_CASES
-        inputs, above = (np.concatenate([case[i][::stride] for case in every]) for i in (0, 1))
-        pooled = _fit_logistic((inputs, above), UNFITTED[_ANY_SCALE], stiffness=10)
+        pooled = _fit_threshold(_joined(every, stride), UNFITTED[_ANY_SCALE], stiffness=10)
         fitted: dict[str, Any] = {_ANY_SCALE: pooled}
         for scale, of_scale in cases.items():
-            fitted[str(scale)] = [_fit_logistic(case, pooled, stiffness=50) for case in of_scale]
-        return Calibration(fitted, self._ladders, self._sureness)
+            fitted[str(scale)] = [_fit_threshold(case, pooled, stiffness=50) for case in of_scale]
+        refitted = Calibration(fitted, self._ladders, self._sureness)
+        fitted[_BY_NEARBY] = refitted._fit_nearby(held)
+        return refitted
+
+    def _fit_nearby(self, held: Mapping[Scale, Ratings]) -> float:
+        cases = [
+            (np.column_stack([logits, ratings.nearby]), ratings.levels > r)
+            for scale, ratings in held.items()
+            for r, logits in enumerate(self._logits(ratings.users, ratings.items, scale).T)
+        ]
+        return max(_fit_logistic(_joined(cases), [1.0, 0.0], stiffness=1)[1], 0)
+
+    def _logits(self, users: Floats, items: Floats, scale: Scale) -> Floats:
+        table = self._table(scale)
+        logits = _parts(users, items) @ table.slopes - table.constants
+        logits -= users[..., table.offset_columns] * table.by_offset
+        return logits * self._sureness_of(users)[..., None]
 
     def _cases(self, scale: Scale, ratings: Ratings) -> list[Case]:
-        users, items, levels = ratings
+        users, items, levels, _ = ratings
         parts, sureness = _parts(users, items), self._sureness_of(users)[:, None]
         ones = np.ones(len(levels), np.float32)
         cuts, knots = self._ladders.cuts(scale).tolist(), self._ladders.knots(scale)
@@ -120,6 +135,16 @@ def _sigmoid(logits: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(0.5 * logits)
 
 
+def _joined(cases: list[Case], stride: int = 1) -> Case:
+    inputs, above = (np.concatenate([case[i][::stride] for case in cases]) for i in (0, 1))
+    return inputs, above
+
+
+def _fit_threshold(case: Case, prior: list[float], stiffness: float) -> list[float]:
+    fitted = _fit_logistic(case, prior, stiffness)
+    return [max(slope, _LEAST_SLOPE) for slope in fitted[:3]] + fitted[3:]
+
+
 def _fit_logistic(case: Case, prior: list[float], stiffness: float) -> list[float]:
     """Newton's method, drawn toward `prior`; steps are capped so that they cannot run away."""
     inputs, above = case
@@ -132,5 +157,4 @@ def _fit_logistic(case: Case, prior: list[float], stiffness: float) -> list[floa
         fitted -= step / max(1, np.abs(step).max())
         if np.abs(step).max() < 1e-3:
             break
-    fitted[:3] = np.maximum(fitted[:3], _LEAST_SLOPE)
     return fitted.tolist()

@@ -11,7 +11,7 @@ from styletwins.domain.events import Events
 from styletwins.domain.scales import MAX_LEVELS, Scale
 from styletwins.model.arrays import Floats, Longs
 from styletwins.model.mmmf.calibration import UNFITTED, Calibration
-from styletwins.model.mmmf.held_out import USUAL_NOISE, HeldOut
+from styletwins.model.mmmf.held_out import USUAL_NOISE, HeldOut, error_of
 from styletwins.model.mmmf.labels import Labels, event_weights, labels_of
 from styletwins.model.mmmf.ladders import Ladders
 from styletwins.model.mmmf.layout import ITEM_TABLE, TOUCH_TABLE, WIDTH
@@ -69,13 +69,12 @@ def fit_taste(
             if held:
                 facts["noise"] = held.noise(users, items, table)
         if held:
-            calibration = Calibration(
-                UNFITTED, ladders, trainer.finish(facts["noise"])["taste.sureness"]
-            )
-            calibration = calibration.refitted(held.ratings(users, items))
+            sureness = trainer.finish(facts["noise"])["taste.sureness"]
+            ratings = held.ratings(users, items, table)
+            calibration = Calibration(UNFITTED, ladders, sureness).refitted(ratings)
             span = ladders.main.high - ladders.main.low
             facts["calibration"] = calibration.fitted
-            facts["rmse"] = span * held.error(calibration, users, items)
+            facts["rmse"] = span * error_of(calibration, ratings)
             facts["bias_rmse"] = span * held.bias_error(trainer.touches)
             held.put_back()
             trainer.reread_labels()

@@ -1,6 +1,6 @@
 """The ratings that a fit keeps back at first, to measure its noise, calibration and error."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,8 @@ from styletwins.model.arrays import Floats, Longs
 from styletwins.model.mmmf.calibration import Calibration, Ratings
 from styletwins.model.mmmf.labels import Labels
 from styletwins.model.mmmf.layout import BIAS
-from styletwins.model.mmmf.newton import solve_rows
+from styletwins.model.mmmf.nearby import nearby_surprise
+from styletwins.model.mmmf.newton import derivatives
 from styletwins.model.mmmf.side import Side
 from styletwins.model.mmmf.touches import Matrix
 
@@ -41,41 +42,24 @@ class HeldOut:
 
     def noise(self, users: Side, items: Side, ladders: NDArray[np.void]) -> float:
         """The loss is a log-likelihood times this: its mean square slope over its curvature."""
-        rows, means = users.rows[self._owners], users.means[self._owners]
-        slopes, curvatures = solve_rows(
-            self._labels,
-            np.arange(len(self) + 1),
-            ladders,
-            items.rows,
-            items.doubt,
-            means,
-            users.variances[None],
-            rows,
-            0,
-            0,
-        )
+        each, rows = np.arange(len(self) + 1), users.rows[self._owners]
+        slopes, curvatures = derivatives(self._labels, each, ladders, items.rows, rows)
         return float((_OWN_NOISE * slopes @ slopes + 10 * USUAL_NOISE) / (curvatures[BIAS] + 10))
 
-    def ratings(self, users: Side, items: Side) -> dict[Scale, Ratings]:
-        by_scale = {}
-        for ladder in np.unique(self._labels["ladder"]).tolist():
-            on_scale = self._labels["ladder"] == ladder
-            labels = self._labels[on_scale]
-            vectors = users.rows[self._owners[on_scale]], items.rows[labels["partner"]]
-            by_scale[self._scales[ladder - 1]] = Ratings(*vectors, labels["level"])
-        return by_scale
-
-    def error(self, calibration: Calibration, users: Side, items: Side) -> float:
-        """The root mean square error of the expected rating, as a share of its scale."""
-        misses = [
-            (calibration.chances(*ratings[:2], scale).sum(axis=1) - ratings.levels)
-            / (scale.levels - 1)
-            for scale, ratings in self.ratings(users, items).items()
-        ]
-        return _root_mean_square(np.concatenate(misses))
+    def ratings(self, users: Side, items: Side, ladders: NDArray[np.void]) -> dict[Scale, Ratings]:
+        labels = self._labels
+        asked, asked_starts = items.rows[labels["partner"]], self._places.searchsorted(users.starts)
+        nearby = nearby_surprise(
+            self._all, users.starts, ladders, users.rows, items.rows, asked, asked_starts
+        )
+        columns = users.rows[self._owners], asked, labels["level"], nearby
+        return {
+            self._scales[ladder - 1]: Ratings._make(c[labels["ladder"] == ladder] for c in columns)
+            for ladder in np.unique(labels["ladder"]).tolist()
+        }
 
     def bias_error(self, touches: Matrix) -> float:
-        """The same error for a mean plus ridge biases. `touches` has an entry for each label."""
+        """`error_of` for a mean plus ridge biases. `touches` has an entry for each label."""
         rated = touches.copy()
         rated.data *= self._all["ladder"] > 0
         values = rated.copy()
@@ -94,6 +78,15 @@ class HeldOut:
     def _values(self, labels: Labels) -> Floats:
         tops = np.array([1, *(scale.levels - 1 for scale in self._scales)], np.float32)
         return labels["level"] / tops[labels["ladder"]]
+
+
+def error_of(calibration: Calibration, held: Mapping[Scale, Ratings]) -> float:
+    """The root mean square error of the expected rating, as a share of its scale."""
+    misses = [
+        (calibration.chances(users, items, scale, nearby).sum(axis=1) - levels) / (scale.levels - 1)
+        for scale, (users, items, levels, nearby) in held.items()
+    ]
+    return _root_mean_square(np.concatenate(misses))
 
 
 def _root_mean_square(misses: NDArray[np.floating]) -> float:

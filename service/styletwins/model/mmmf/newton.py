@@ -213,3 +213,13 @@ def solve_rows(
         for k in range(width):
             curvatures[k] += diagonal[k] + blur[k]
     return all_slopes, curvatures
+
+
+def derivatives(
+    labels: Labels, starts: Longs, ladders: NDArray[np.void], partners: Floats, rows: Floats
+) -> tuple[Floats, Floats]:
+    """What `solve_rows` returns, for the loss alone and the rows as they are."""
+    no_doubt, no_prior = np.zeros((2, WIDTH), np.float32), np.zeros_like(rows[:1])
+    return solve_rows(
+        labels, starts, ladders, partners, no_doubt, rows, no_prior, rows.copy(), 0, 0
+    )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from styletwins.domain.events import Events
+from styletwins.domain.events import NO_EVENTS, Events
 from styletwins.domain.scales import Scale, parse_scale
 from styletwins.model.arrays import Floats, Rows, unit_rows
 from styletwins.model.mmmf.calibration import Calibration
@@ -20,6 +20,7 @@ from styletwins.model.mmmf.layout import (
     TOUCH_TABLE,
     WIDTH,
 )
+from styletwins.model.mmmf.nearby import nearby_surprise
 from styletwins.model.mmmf.newton import solve_rows
 from styletwins.model.mmmf.prior import Prior, count_steps, per_touch
 
@@ -66,14 +67,26 @@ class Taste:
         return self._calibration.liked_terms(user, scale or self._ladders.main)
 
     def predict(
-        self, users: Floats, rows: NDArray[np.integer], scale: Scale
+        self,
+        users: Floats,
+        rows: NDArray[np.integer],
+        scale: Scale,
+        history: Events = NO_EVENTS,
+        scales: Sequence[Scale] = (),
     ) -> tuple[NDArray[np.intp], Floats, Floats]:
         """The median level, mean rating and P(liked), for one user or a user for each row.
 
-        Row -1 is an item of which nothing is known.
+        Row -1 is an item of which nothing is known. One user's `history` refines the answers.
         """
         items = np.where(rows[:, None] < 0, self._item_prior.means(None), self.items[rows])
-        chances = self._calibration.chances(users, items, scale)
+        nearby = np.zeros(len(items), np.float32)
+        if len(labels := self._labels(history, scales)):
+            starts, asked_starts = np.array([[0, len(labels)], [0, len(items)]])
+            ladders = self._ladders.table(scales)
+            nearby = nearby_surprise(
+                labels, starts, ladders, users[None], self.items, items, asked_starts
+            )
+        chances = self._calibration.chances(users, items, scale, nearby)
         # Each threshold has its own calibration, so far from the data their chances could cross.
         liked = scale.liked_level - 1
         for outward, bound in (
@@ -159,10 +172,13 @@ class Taste:
         rows[:, EVIDENCE] = np.minimum(rows[:, EVIDENCE] + evidence, MAX_EVIDENCE)
         return rows
 
-    def _solve(self, history: Events, scales: Sequence[Scale], features: Floats | None) -> _Solved:
+    def _labels(self, history: Events, scales: Sequence[Scale]) -> Labels:
         if not len(self.items):
             history = history[:0]
-        labels = labels_of(history, event_weights(history), len(self.items), len(scales))
+        return labels_of(history, event_weights(history), len(self.items), len(scales))
+
+    def _solve(self, history: Events, scales: Sequence[Scale], features: Floats | None) -> _Solved:
+        labels = self._labels(history, scales)
         touches = are_touches(labels)
         count = float(np.count_nonzero(touches))
         touched = touches @ self._touches.take(labels["partner"], axis=0)
