@@ -1,4 +1,6 @@
-"""Peers that predict ratings: Surprise's SVD, and cmfrec with implicit features."""
+"""Peers that predict ratings: Surprise's SVD, and cmfrec with implicit and side features."""
+
+from collections.abc import Sequence
 
 import click
 import cmfrec
@@ -10,7 +12,8 @@ from scipy import sparse
 from styletwins.evaluation.matrices import Ratings, rated_items
 from styletwins.evaluation.model import Model, Shopper, Values
 from styletwins.evaluation.signals import HIGHEST_STARS, LOWEST_STARS
-from styletwins.model.arrays import Rows
+from styletwins.model.arrays import Floats, Rows
+from styletwins.model.features import Features, Record, fit_features
 from styletwins.recommender.dataset import Dataset
 
 
@@ -37,6 +40,8 @@ class SurpriseSvd(Model):
 
 
 class Cmfrec(Model):
+    """Reads descriptions and attributes through our features, with the weight `w_side`."""
+
     def __init__(
         self,
         dataset: Dataset,
@@ -44,6 +49,7 @@ class Cmfrec(Model):
         bias_ridge: float,
         w_implicit: float,
         k: int,
+        w_side: float = 0,
         niter: int = 10,
         threads: int = 1,
     ) -> None:
@@ -52,11 +58,15 @@ class Cmfrec(Model):
         self._matrix = sparse.coo_matrix(
             (ratings.stars, (ratings.users, ratings.items)), ratings.shape
         )
+        sides = {"U": dataset.attributes, "I": dataset.items} if w_side else {}
+        self._sides = {name: _features(records) for name, records in sides.items()}
         self._cmf = cmfrec.CMF(
             k=k,
             lambda_=np.array([bias_ridge] * 2 + [ridge] * 4),
             add_implicit_features=True,
             w_implicit=w_implicit,
+            w_user=w_side or 1,
+            w_item=w_side or 1,
             niter=niter,
             use_float=True,
             verbose=False,
@@ -66,16 +76,21 @@ class Cmfrec(Model):
         self.fit()
 
     def fit(self) -> None:
-        self._cmf.fit(self._matrix)
+        self._cmf.fit(self._matrix, **self._sides)
 
     def stars(self, shopper: Shopper, rows: Rows) -> Values:
         cmf = self._cmf
         stars = cmf.glob_mean_ + cmf.item_bias_[rows]
         rated, given = rated_items(shopper.history, self._scales)
-        if not len(rated):
-            return stars
-        if shopper.row is None:
+        if shopper.row is not None:
+            vector, bias = cmf.A_[shopper.row], cmf.user_bias_[shopper.row]
+        elif len(rated):
             vector, bias = cmf.factors_warm(X_col=rated, X_val=given, return_bias=True)
         else:
-            vector, bias = cmf.A_[shopper.row], cmf.user_bias_[shopper.row]
+            return stars
         return stars + bias + cmf.B_[rows] @ vector
+
+
+def _features(records: Sequence[Record]) -> Floats | None:
+    features = Features(fit_features(records)).transform(records)
+    return features if features.size else None
