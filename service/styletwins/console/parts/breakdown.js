@@ -15,19 +15,23 @@ export const tasteLink = ({ taste, label }) => h("a", { href: routeTo("taste", {
 export const noTastes = () =>
   note("No tastes yet. They appear with the first model that is trained on something liked.");
 
+/** The largest shares. They take the colours that follow the first's, so that none look alike. */
 export const leading = (shares, most) =>
-  shares.filter(({ share }) => share >= SMALLEST_SHARE).slice(0, most);
+  shares
+    .filter(({ share }) => share >= SMALLEST_SHARE)
+    .slice(0, most)
+    .map((one, place) => ({ ...one, colour: tasteColour(shares[0].taste + place) }));
 
 export function ring(shares) {
   const circle = { cx: 21, cy: 21, r: 17, pathLength: 100 };
   let start = 0;
-  const arcs = shares.map(({ taste, label, share }) => {
+  const arcs = shares.map(({ colour, label, share }) => {
     const arc = {
-      "stroke-dasharray": `${share * 100 - (share < 1 ? 0.6 : 0)} 100`,
+      "stroke-dasharray": `${share * 100 - (shares.length > 1 ? 0.6 : 0)} 100`,
       "stroke-dashoffset": -start * 100,
     };
     start += share;
-    return svg("circle.arc", { ...circle, ...arc, ...tasteColour(taste) }, svg("title", label));
+    return svg("circle.arc", { ...circle, ...arc, ...colour }, svg("title", label));
   });
   const description = shares.map(({ label, share }) => `${percent(share)} ${label}`).join(", ");
   return svg(
@@ -50,5 +54,5 @@ export const meter = (name, share, properties = {}, ...below) =>
 export const shareBars = (shares, below = () => null) =>
   h(
     "ol.meters",
-    shares.map((one) => meter(tasteLink(one), one.share, tasteColour(one.taste), below(one))),
+    shares.map((one) => meter(tasteLink(one), one.share, one.colour, below(one))),
   );

@@ -13,7 +13,7 @@ export function hueOf(text) {
 }
 
 function initials(name) {
-  const words = name.match(/\p{L}[\p{L}'’]*/gu);
+  const words = name.replace(/ (a|and|in|of|the|to)(?= |$)/gi, "").match(/\p{L}[\p{L}'’]*/gu);
   return words?.slice(0, 2).map(([letter]) => letter.toUpperCase()) ?? "#";
 }
 

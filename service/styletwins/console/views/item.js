@@ -42,7 +42,7 @@ function facts({ categories, tags, attributes = {}, available = true, url }) {
     ["url", link],
   ];
   const fact = ([name, value]) => [h("dt", name), h("dd", value.join?.(", ") ?? shown(value))];
-  return h("dl", pairs.filter(([, value]) => value !== undefined).map(fact));
+  return h("dl", pairs.filter(([, value]) => String(value ?? "")).map(fact));
 }
 
 const shown = (value) => (typeof value === "boolean" ? String(value) : value);

@@ -15,7 +15,7 @@ export function searchSection({ user, starsFor }, text, onChange) {
     type: "search",
     value: text,
     "aria-label": "Search the catalogue",
-    placeholder: "Search the catalogue, to compare the plain order with the personal one…",
+    placeholder: "Search, in plain and personal order…",
     oninput: afterTyping(() => {
       onChange(input.value.trim());
       results.refresh();
