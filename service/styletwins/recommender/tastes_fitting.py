@@ -115,7 +115,7 @@ def _telling_likes(likes: Likes, n_items: int) -> Likes:
 
 
 def _numbering(known: Factors, shares: Factors, counts: Factors) -> NDArray[np.intp]:
-    """Order the tastes: each earlier one's heir in its place, then new ones, largest first."""
+    """Order the tastes: each earlier one's heir in its place, then new ones, best known first."""
     _, heirs = linear_sum_assignment((known.T * counts) @ shares, maximize=True)
-    by_size = np.argsort(-(counts @ shares), kind="stable")
-    return np.append(heirs, by_size[~np.isin(by_size, heirs)])
+    by_fame = np.argsort(-(counts**2 @ shares**2), kind="stable")
+    return np.append(heirs, by_fame[~np.isin(by_fame, heirs)])

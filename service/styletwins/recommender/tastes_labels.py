@@ -49,8 +49,8 @@ def learn_vocabulary(
     given_term = has_term @ trusted + NEUTRAL_ITEMS * base
     lifts = np.log(given_term / given_term.sum(1, keepdims=True) / base)
 
-    # Squared shares favour typical items.
-    typical = shares**2 * likes[:, None] + 1e-9
+    # Favours items that are typical and well known, as the exemplars beside the label are.
+    typical = shares**2 * likes[:, None] ** 1.5 + 1e-9
     overall = has_term @ (typical.sum(1) / typical.sum())
     typical /= typical.sum(0)
     inside = has_term @ typical
