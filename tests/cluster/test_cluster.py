@@ -4,11 +4,14 @@ import signal
 import time
 from contextlib import ExitStack, closing
 from itertools import count
+from operator import itemgetter
 
 import pytest
 from redis.crc import key_slot
 
 from styletwins.engine.user_changes import read_user
+from styletwins.runtime.backup import back_up
+from styletwins.runtime.restore import restore
 from styletwins.store.keys import digest_of
 from tests.faults.havoc import await_recovery
 from tests.faults.ledger import SHARED_USERS
@@ -126,6 +129,20 @@ def test_a_standby_takes_over_and_the_old_leader_wakes_to_stand_by(services):
     wait_for(lambda: not is_leading(leader), "the old leader to stand by")
     wait_for(lambda: leader.client.get("/v1/popular")["items"][0]["item"] == "hit", "the counts")
     assert is_leading(standby)
+
+
+def test_instances_and_workers_follow_a_restore(store, services, tmp_path):
+    one, other = (service.client for service in services)
+    back_up(store, tmp_path / "backup")
+    counts = itemgetter("users", "items", "events")
+    before = counts(one.get("/v1/status"))
+    one.post("/v1/events", {"user": "late", "item": "undone", "rating": 5})
+    assert events_of(other, "late") == {"undone"}
+    restore(store, tmp_path / "backup", replace=True)
+    assert counts(other.get("/v1/status")) == before
+    one.post("/v1/events", {"user": "late", "item": "kept", "rating": 5})
+    assert events_of(other, "late") == {"kept"}
+    wait_for(lambda: one.get("/v1/status")["worker"]["pending"] == 0, "a worker to catch up")
 
 
 def test_writes_that_span_nodes_wait_for_replicas_without_the_setting(cluster):
