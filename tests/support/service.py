@@ -1,5 +1,6 @@
 """A real `styletwins serve`, the other commands, and a small HTTP client."""
 
+import os
 import re
 import shutil
 import signal
@@ -139,6 +140,9 @@ class Service:
         if self.process.poll() is None:
             self.process.send_signal(signal.SIGSTOP)
             kill_all(self.processes())
+            # The processes of a killed gunicorn master are no longer descendants.
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
 
     def processes(self, role=""):
