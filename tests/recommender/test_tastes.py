@@ -97,7 +97,7 @@ def test_sizes_and_a_word_of_two_titles_name_no_taste():
         {**item, "attributes": {"sizes": ["XS"] * (row < 20)}} for row, item in enumerate(ITEMS)
     ]
     for row in (0, 1):
-        items[row]["title"] = "Butterfly"
+        items[row]["title"] += " Butterfly"
     shares = np.eye(5, dtype=np.float32)[np.arange(CROSSOVER) // EACH]
     likes = np.where(np.arange(CROSSOVER) < 2, 200, 10).astype(np.float32)
     assert learn_vocabulary(items[:CROSSOVER], shares, likes).labels == STYLES
