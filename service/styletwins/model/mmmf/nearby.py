@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from styletwins.model.arrays import Floats, Longs, unit_rows
 from styletwins.model.mmmf.labels import LABEL, SIGNAL, Labels
-from styletwins.model.mmmf.layout import FACTORS, records
+from styletwins.model.mmmf.layout import FACTORS, WIDTH, records
 from styletwins.model.mmmf.newton import derivatives
 from styletwins.model.signatures import FLOATS, LONGS, TABLE, VECTORISED
 
@@ -29,7 +29,8 @@ def nearby_surprise(
 ) -> Floats:
     """One value for each item vector in `asked`, which are grouped by user as the labels are."""
     slopes, _ = derivatives(labels, starts, ladders, items, users)
-    directions = np.ascontiguousarray(unit_rows(asked[:, :FACTORS]))
+    directions = np.zeros_like(asked)  # whole rows vectorise better
+    directions[:, :FACTORS] = unit_rows(asked[:, :FACTORS])
     sums = np.zeros((len(asked), 2), np.float32)
     _add_up(labels, starts, slopes, items, directions, asked_starts, sums)
     return sums[:, 0] / (sums[:, 1] + 1)
@@ -62,7 +63,7 @@ def _add_up(
                 square += items[rated, k] * items[rated, k]
             for place in range(asked_starts[user], asked_starts[user + 1]):
                 along = np.float32(0)
-                for k in range(FACTORS):
+                for k in range(WIDTH):
                     along += directions[place, k] * items[rated, k]
                 likeness = (max(along, np.float32(0)) ** 2 / square) ** 4
                 sums[place, 0] -= likeness * slopes[j]

@@ -15,7 +15,7 @@ _LONGEST = 20
 _SAMPLE = 8_000
 _FEW_USERS = 10
 _RIDGE = 20  # cases
-_LIGHT_ODDS = 0.3  # below even, since those who come back ask for the most lists
+_LIGHT_ODDS = 0.05  # far below even, since a prediction matters only to those who come back
 
 
 def prior_for_no_touches(prior: Prior, means: Floats, described: Floats) -> tuple[Prior, Floats]:

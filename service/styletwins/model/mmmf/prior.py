@@ -33,7 +33,9 @@ class Prior(NamedTuple):
         if features is None:
             return means
         own, implied = centred(features, self.centre) @ self.described
-        return means + own + scale * implied
+        implied *= scale  # in place, since there may be a million rows
+        implied += own
+        return implied + means
 
 
 def centred(features: Floats, centre: Floats) -> Floats:

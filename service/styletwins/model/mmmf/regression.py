@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from styletwins.model.arrays import Floats, as_stored
+from styletwins.model.arrays import Floats
 from styletwins.model.mmmf.basis import Basis
 from styletwins.model.mmmf.layout import BIAS, EVIDENCE, WIDTH
 from styletwins.model.mmmf.side import Side
@@ -70,7 +70,6 @@ class Regression:
     def _apply(self) -> None:
         coefficients = self._anchor.copy()
         coefficients[:, self._free] += self._away.T
-        table, self.prior = self._basis.fold(coefficients)
-        self.touch_table = as_stored(table)
-        self.touched = self._touches @ self.touch_table
-        self._side.move_means(self.prior.means(self._described, self._counts, self.touched))
+        self.touch_table, self.prior = self._basis.fold(coefficients)
+        touched = self._touches @ self.touch_table
+        self._side.move_means(self.prior.means(self._described, self._counts, touched))

@@ -97,7 +97,7 @@ class Trainer:
         """Return the arrays that `Taste` reads, and solve the users as it would."""
         users, items = self.users, self.items
         priors = [regression.prior for regression in self._regressions]
-        touch_table, touched = self._regressions[0].touch_table, self._regressions[0].touched
+        touch_table = as_stored(self._regressions[0].touch_table)
         if not self._settings.prior_means:
             priors = [Prior(*map(np.zeros_like, prior)) for prior in priors]
             touch_table = np.zeros_like(touch_table)
@@ -124,7 +124,7 @@ class Trainer:
         variances = np.tile(users.variances, (len(unexplained), 1))
         variances[:, :WIDTH] += unexplained / noise
         gains = variances * users.gains() / np.maximum(users.variances, 1e-9)
-        counts = self.touches.sum(axis=1)
+        counts, touched = self.touches.sum(axis=1), self.touches @ touch_table
         users.move_means(user_prior.means(self._described[0], counts, touched))
         steps = max(self._settings.sweeps // 2, 1)
         users.solve(items, self._ladders, self._pool, steps, variances[count_steps(counts)])
