@@ -14,11 +14,19 @@ from styletwins.model.arrays import Floats, Rows, with_room
 from styletwins.model.touches import Touches
 
 N_HALF_LIVES = 5
-FEATURES = (*(f"count_{place}" for place in range(N_HALF_LIVES)), "all_time", "untouched", "age")
+FEATURES = (
+    *(f"count_{place}" for place in range(N_HALF_LIVES)),
+    "all_time",
+    *(f"crowd_{place}" for place in range(N_HALF_LIVES)),
+    "untouched",
+    "age",
+)
 _COUNTS = [f"item.{name}" for name in FEATURES[: N_HALF_LIVES + 1]]
 _FIRST_SEEN = "item.first_seen"  # in touches after the training, so below 0
 _NEVER = np.float32(1e30)
 _SMOOTHING = np.array([0.3, 0.3, 0.3, 0.5, 0.5, 1], np.float32)[:, None]
+# A second scale for the same counts, so that a rush can weigh more than a stray touch.
+_CROWD = np.array([3, 5, 8, 12, 20], np.float32)[:, None]
 
 
 def count_touches(touches: Touches, n_items: int) -> dict[str, NDArray[Any]]:
@@ -87,7 +95,9 @@ class RecentCounts:
         """A row for each of FEATURES and a column an item; all but one are 0 if it is untouched."""
         first_seen = self._first_seen[rows]
         features = np.empty((len(FEATURES), len(first_seen)), np.float32)
-        np.log1p(self._counts[rows].T / _SMOOTHING, out=features[:-2])
+        counts = self._counts[rows].T
+        np.log1p(counts / _SMOOTHING, out=features[: len(counts)])
+        np.log1p(counts[:-1] / _CROWD, out=features[len(counts) : -2])
         features[-2] = first_seen == _NEVER
         np.log1p(
             np.maximum(self._last_tick() - first_seen, 0) / (40 * self._tick), out=features[-1]

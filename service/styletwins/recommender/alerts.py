@@ -14,7 +14,7 @@ DEFAULT_RULE = np.array([1, 0, -np.log(0.15)], np.float32)
 
 _WANTED_GAIN = 2.6  # in precision over the ordinary top ten, with a margin above twice
 _LEAST_HITS = 30
-_LEAST_SHARE = 0.004  # of the entries of top tens
+_LEAST_SHARE, _LEAST_PASSED = 0.01, 12  # of the entries of top tens
 
 
 def evidence(scores: Floats, head: Floats, n_touches: float) -> Floats:
@@ -38,5 +38,6 @@ def fit_rule(cases: Floats, hits: NDArray[np.bool_]) -> Floats:
     precision = found / shown
     assured = precision - np.sqrt(precision * (1 - precision) / shown)
     passing = np.flatnonzero((assured >= _WANTED_GAIN * hits.mean()) & (found >= 10))
-    rule[2] = -confidences[order[passing.max(initial=int(_LEAST_SHARE * len(hits)))]]
+    least = max(int(_LEAST_SHARE * len(hits)), _LEAST_PASSED)
+    rule[2] = -confidences[order[passing.max(initial=least)]]
     return rule

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from styletwins.domain.events import Events
+from styletwins.domain.events import Events, Kind
 from styletwins.domain.scales import Scale
 from styletwins.model import blend
 from styletwins.model.arrays import Floats, Rows
-from styletwins.model.touches import Touches
+from styletwins.model.touches import LIKED, Touches
 from styletwins.recommender.tables import View
 
 _MOST = 3
@@ -35,6 +35,10 @@ def heaviest(
     np.add.at(shares, order[touches.items.searchsorted(events["item"], sorter=order)], by_event)
     # "Because you disliked that" is no reason to a shopper, and no item is a reason for itself.
     shares[(touches.pulls <= 0)[:, None] | (touches.items[:, None] == rows)] = 0
+    # Nor is a middling rating, while something that they liked will do.
+    rated = np.isin(touches.items, events["item"][events["kind"] == Kind.RATING.value])
+    liked = touches.pulls >= LIKED
+    shares[(rated & ~liked)[:, None] & (shares[liked] > 0).any(axis=0)] = 0
     best = np.argsort(-shares.T, axis=1, kind="stable")[:, :_MOST]
     named = zip(
         touches.items[best].tolist(), np.take_along_axis(shares.T, best, 1).tolist(), strict=True

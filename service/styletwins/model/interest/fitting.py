@@ -1,9 +1,10 @@
 """Training the interest part: a sampled softmax over what each user touched next.
 
     logit(item) = x D · v_item + b_item + log(the item's share of its era's touches)
-    v_item      = free_item + features_item G
+    v_item      = free_item + [standing_item, features_item] G
 
 With popularity given, the vectors learn only what sets one user apart from their contemporaries.
+An item's standing is how common and how old it is in the era; both are 0 for a new item.
 """
 
 from typing import Any, NamedTuple
@@ -23,16 +24,19 @@ _LEAST_BATCHES = 8  # an epoch, so that a small shop gets steps enough
 _NEGATIVES = 900
 _SHARE = 0.5  # of the possible queries, in an epoch
 _RATE, _BIAS_RATE, _DECAY = 2.5, 0.3, 0.02
+_MOST_OWED = 32  # steps of decay
 _FIRST_SQUARES = 200.0  # damps Adagrad's first steps, which would fit rare items to noise
 _DENSE_RATE, _DENSE_DECAY = 0.002, 0.1
 _DROPOUT = 0.2
 _BLIND = 0.15  # the share of items seen by their features alone, so that G serves new items
 _ANONYMOUS = 0.5  # the share of users seen without attributes, so that D serves guests
 _ERA_TOUCHES, _MOST_ERAS, _ERA_SMOOTHING = 10_000, 24, 0.3
+_N_STANDING, _STANDING_SCALE = 2, 0.4
 
 
 class Era(NamedTuple):
     offsets: Floats
+    standing: Floats
     negatives: Negatives
 
 
@@ -61,9 +65,11 @@ class InterestTrainer:
         self._biases = np.zeros((n_items, 1), np.float32)
         self._squares = np.full((2, n_items), _FIRST_SQUARES, np.float32)
         self._touched = np.zeros(n_items, bool)
+        self._standing = np.zeros((n_items, _N_STANDING), np.float32)  # in the latest era
+        self._steps, self._last_steps = 0, np.zeros(n_items, np.int64)
         self._slot_of = np.full(n_items, -1, np.int32)
         # G and D start out as "like finds like", and decay back to it.
-        self._reading = _Adam(np.eye(n_features, width, dtype=np.float32))
+        self._reading = _Adam(np.eye(_N_STANDING + n_features, width, dtype=np.float32))
         mixing = np.zeros((2 * width + N_HABITS + user_features.shape[1], width), np.float32)
         mixing[: 2 * width] = 0.5 * np.tile(np.eye(width), (2, 1))
         self._mixing = _Adam(mixing)
@@ -71,14 +77,15 @@ class InterestTrainer:
     def run(self, ends: Longs, n_queries: int, most_epochs: int, pace: float = 1.0) -> None:
         """Train on each user's touches before `ends`, slowing from `pace` to a stop."""
         bounds, eras = self._eras(ends)
-        spans = self._draw(ends, 1.0)
-        if not len(spans) or not n_queries:
+        possible = kernels.count_spans(self._touches.at, self._starts, ends)
+        if not possible or not n_queries:
             return
-        epochs = min(int(np.ceil(n_queries / (_SHARE * len(spans)))), most_epochs)
-        share = min(n_queries / (epochs * len(spans)), _SHARE)
-        size = int(np.clip(share * len(spans) / _LEAST_BATCHES, 16, _BATCH))
+        epochs = min(int(np.ceil(n_queries / (_SHARE * possible))), most_epochs)
+        share = min(n_queries / (epochs * possible), _SHARE)
+        size = int(np.clip(share * possible / _LEAST_BATCHES, 16, _BATCH))
         for epoch in range(epochs):
-            spans = self._draw(ends, share)
+            seed = int(self._rng.integers(2**31))
+            spans = kernels.draw_spans(*self._touches, self._starts, ends, share, seed)
             era_of = np.searchsorted(bounds, self._touches.at[spans[:, CUT]])
             batches = []
             for place, era in enumerate(eras):
@@ -91,18 +98,16 @@ class InterestTrainer:
                 self._step(spans[part], era, pace * min(2 * left, 1))
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        vectors = self._item_features @ self._reading.weights
+        by_standing, by_feature = np.split(self._reading.weights, [_N_STANDING])
+        vectors = self._item_features @ by_feature
+        vectors += self._standing @ by_standing
         vectors[self._touched] += self._free[self._touched]
         return {
             ITEM_VECTORS: as_stored(vectors),
             ITEM_BIASES: self._biases[:, 0] * self._touched,
-            READING: self._reading.weights.copy(),
+            READING: by_feature.copy(),
             MIXING: self._mixing.weights.copy(),
         }
-
-    def _draw(self, ends: Longs, share: float) -> Longs:
-        seed = int(self._rng.integers(2**31))
-        return kernels.draw_spans(*self._touches, self._starts, ends, share, seed)
 
     def _eras(self, ends: Longs) -> tuple[Longs, list[Era]]:
         """Cut time into eras of about equal numbers of touches; return the last time of each."""
@@ -115,12 +120,15 @@ class InterestTrainer:
         self._touched = totals > 0
         n_eras = int(np.clip(len(at) // _ERA_TOUCHES, 1, _MOST_ERAS))
         bounds = np.unique(np.quantile(at, np.arange(1, n_eras + 1) / n_eras, method="higher"))
-        eras = []
+        eras, ages = [], np.zeros(len(totals))
         for after, last in zip([at.min() - 1, *bounds], bounds, strict=False):
             own = np.bincount(items[(at > after) & (at <= last)], minlength=len(totals))
             counts = own + _ERA_SMOOTHING * (totals + 0.5) * own.sum() / len(at)
             offsets = np.log(counts / counts.sum()).astype(np.float32)
-            eras.append(Era(offsets, Negatives(counts, _NEGATIVES)))
+            ages += (ages > 0) | (own > 0)
+            standing = np.column_stack([4 * own / own[own > 0].mean(), ages])
+            self._standing = _STANDING_SCALE * np.log1p(standing, dtype=np.float32)
+            eras.append(Era(offsets, self._standing, Negatives(counts, _NEGATIVES)))
         return bounds, eras
 
     def _step(self, spans: Longs, era: Era, pace: float) -> None:
@@ -131,8 +139,8 @@ class InterestTrainer:
         table, features = self._free.take(rows, axis=0), self._item_features.take(rows, axis=0)
         blind = np.flatnonzero((rng.random(len(rows)) < _BLIND) & features.any(axis=1))
         table[blind] = 0
-        if features.shape[1]:
-            table += features @ self._reading.weights
+        features = np.hstack([era.standing.take(rows, axis=0), features])
+        table += features @ self._reading.weights
         kept = (rng.random((len(spans), 2 * width), np.float32) >= _DROPOUT).astype(np.float32)
         _, slopes = loss_and_slopes(
             batch,
@@ -146,9 +154,13 @@ class InterestTrainer:
         self._mixing.step(slopes.mixing, pace)
         self._reading.step(features.T @ slopes.table, pace)
         slopes.table[blind] = 0
-        kernels.adagrad(self._free, self._squares[0], rows, slopes.table, _DECAY, _RATE * pace)
+        # Rows decay for the steps that they sat out too, or rare items would be the least held back.
+        self._steps += 1
+        owed = np.minimum(self._steps - self._last_steps[rows], _MOST_OWED)
+        self._last_steps[rows], decays = self._steps, _DECAY * owed.astype(np.float32)
+        kernels.adagrad(self._free, self._squares[0], rows, slopes.table, decays, _RATE * pace)
         biases = slopes.biases[:, None]
-        kernels.adagrad(self._biases, self._squares[1], rows, biases, _DECAY, _BIAS_RATE * pace)
+        kernels.adagrad(self._biases, self._squares[1], rows, biases, decays, _BIAS_RATE * pace)
 
 
 def loss_and_slopes(

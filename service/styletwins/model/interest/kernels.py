@@ -144,18 +144,28 @@ def contrast(
 
 @njit(cache=True, nogil=True, fastmath=VECTORISED)
 def adagrad(
-    table: Floats, squares: Floats, rows: Rows, slopes: Floats, decay: float, rate: float
+    table: Floats, squares: Floats, rows: Rows, slopes: Floats, decays: Floats, rate: float
 ) -> None:
     """One step of row-wise Adagrad with weight decay, on the given rows."""
     for slot, row in enumerate(rows):
         vector, slope, square = table[row], slopes[slot], np.float32(0)
         for d in range(len(vector)):
-            slope[d] += np.float32(decay) * vector[d]
+            slope[d] += decays[slot] * vector[d]
             square += slope[d] * slope[d]
         squares[row] += square
         step = np.float32(rate / np.sqrt(squares[row]))
         for d in range(len(vector)):
             vector[d] -= step * slope[d]
+
+
+@njit(cache=True, nogil=True)
+def count_spans(at: Longs, starts: Longs, ends: Longs) -> int:
+    """The number of possible queries."""
+    count = 0
+    for user in range(len(ends)):
+        for place in range(starts[user], ends[user]):
+            count += place - _CUTS_PER_TIE < starts[user] or at[place - _CUTS_PER_TIE] != at[place]
+    return count
 
 
 @njit(cache=True, nogil=True)
@@ -168,7 +178,7 @@ def draw_spans(
     a few cuts do for a large group.
     """
     np.random.seed(seed)
-    spans = []
+    spans, n = np.empty((len(items), 4), np.int64), 0  # rows that stay unused take no memory
     for user in range(len(ends)):
         start = starts[user]
         while start < ends[user]:
@@ -182,9 +192,8 @@ def draw_spans(
             for _ in range(int(share * min(size, _CUTS_PER_TIE) + np.random.random())):
                 cut = start + int(size * np.random.random() ** (0.6 if size > 8 else 1.0))
                 last = min(max(end, cut + _AHEAD), cut + _MOST_TARGETS, ends[user])
-                spans.append((user, starts[user], cut, last))
+                spans[n, USER], spans[n, FIRST] = user, starts[user]
+                spans[n, CUT], spans[n, END] = cut, last
+                n += 1
             start = end
-    drawn = np.empty((len(spans), 4), np.int64)
-    for row, span in enumerate(spans):
-        drawn[row, 0], drawn[row, 1], drawn[row, 2], drawn[row, 3] = span
-    return drawn
+    return spans[:n]
