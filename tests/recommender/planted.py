@@ -32,6 +32,7 @@ class Shop:
     rated: bool = True
     described: bool = True
     dated: bool = True
+    fickle: bool = False  # each user moves on to another style halfway through
     seed: int = 0
 
     def item(self, row):
@@ -41,15 +42,15 @@ class Shop:
 
     def dataset(self):
         rng = np.random.default_rng(self.seed)
-        rows = np.arange(self.items)
+        rows, phases = np.arange(self.items), 1 + self.fickle
         records, owners = [], []
-        for user in range(self.users):
-            own = rows % self.styles == user % self.styles
+        for user, phase in np.ndindex(self.users, phases):
+            own = rows % self.styles == (rng.integers(self.styles) if phase else user % self.styles)
             chances = np.where(own, self.loyalty, (1 - self.loyalty) / (self.styles - 1))
             chances = chances / np.sqrt(rows + 10)
             size = rng.integers(self.per_user // 2, self.per_user * 3 // 2 + 1)
             for row in rng.choice(rows, size, replace=False, p=chances / chances.sum()):
-                at = rng.integers(1, LATER) if self.dated else 0
+                at = (phase * LATER + rng.integers(1, LATER)) // phases if self.dated else 0
                 if self.rated:
                     level = np.clip(round(rng.normal(3.4 if own[row] else 1.3, 0.8)), 0, 4)
                     records.append((at, row, 1, Kind.RATING, 0, level))

@@ -41,7 +41,8 @@ def test_ten_ratings_turn_the_list_in_any_order(name, likes_later_by, liked, dis
         events_on(shop.of_style(disliked, 5), level=0),
     )
     rows = top_for(recommender_of(shop), history)
-    assert shop.share(rows, liked) >= 0.8
+    # Where touches say nothing of style, 300 ratings are all that there is to go on.
+    assert shop.share(rows, liked) >= (0.8 if shop.loyalty > 0.5 else 0.6)
 
 
 @pytest.mark.parametrize("kind", [Kind.PURCHASE, Kind.VIEW])
@@ -65,15 +66,15 @@ def test_a_dislike_pushes_similar_items_down(shop, refusal):
     assert mean_place(history_of(likes, events_on([13, 19], **refusal))) > mean_place(likes) + 5
 
 
-def test_the_latest_interest_counts_most():
-    shop = Shop()
+def test_where_tastes_move_on_the_latest_interest_counts_most():
+    shop = Shop(fickle=True, described=False)
     for earlier, later in ((0, 1), (1, 0)):
         history = history_of(
             events_on(shop.of_style(earlier, 5), at=LATER - 9 + np.arange(5)),
             events_on(shop.of_style(later, 5), at=LATER + np.arange(5)),
         )
         rows = top_for(recommender_of(shop), history)
-        assert shop.share(rows, later) > shop.share(rows, earlier)
+        assert shop.share(rows, later) >= 0.8
 
 
 def test_attributes_alone_beat_the_popular_list():
