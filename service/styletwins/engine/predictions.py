@@ -25,7 +25,9 @@ def predict(shop: Shop, pairs: Sequence[tuple[str, str]], scale: Scale) -> list[
             shopper, positions = shop.shopper_of(view, state), positions_of[user]
             rows = shopper.view.places_of([pairs[position][1] for position in positions])
             recommender = shopper.view.model.recommender
-            columns = recommender.predict(shopper.profile, rows, scale, shopper.scales)
+            columns = recommender.predict(
+                shopper.profile, rows, scale, shopper.scales, shopper.history
+            )
             known = (rows >= 0) & bool(shopper.digest)
             outcomes = zip(positions, *(c.tolist() for c in (known, *columns)), strict=True)
             for position, is_known, level, expected, like in outcomes:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from styletwins.domain.errors import BrokenModelError
-from styletwins.domain.events import Events
+from styletwins.domain.events import NO_EVENTS, Events
 from styletwins.domain.records import Attributes, Item
 from styletwins.domain.scales import Scale
 from styletwins.model import blend
@@ -119,9 +119,11 @@ class Recommender:
         rows: NDArray[np.integer],
         scale: Scale,
         scales: Sequence[Scale],
+        history: Events = NO_EVENTS,
     ) -> tuple[NDArray[np.intp], Floats, Floats]:
         """The level, the expected rating and P(liked) of each row; -1 is an unknown item."""
-        return self.tables.view.taste.predict(self._taste(profile), rows, scale)
+        taste = self.tables.view.taste
+        return taste.predict(self._taste(profile), rows, scale, history[-NEWEST:], scales)
 
     def twin_vector(self, profile: Profile | None) -> Floats:
         return self.tables.view.taste.twin_vector(self._taste(profile))
@@ -144,7 +146,7 @@ class Recommender:
         view, rows = self.tables.view, as_rows(rows)
         usable = np.isin(events["item"], rows) & np.array([p is not None for p in profiles], bool)
         events = events[usable]
-        users = np.array([profiles[place] for place in np.flatnonzero(usable)], np.float32)
+        users = np.array([profiles[place] for place in np.flatnonzero(usable).tolist()], np.float32)
         users = users.reshape(len(events), self._taste_from + view.taste.user_width)
         order = np.argsort(rows)
         places = as_rows(order[rows.searchsorted(events["item"], sorter=order)])
