@@ -154,7 +154,7 @@ class InterestTrainer:
         self._mixing.step(slopes.mixing, pace)
         self._reading.step(features.T @ slopes.table, pace)
         slopes.table[blind] = 0
-        # Rows decay for the steps that they sat out too, or rare items would be the least held back.
+        # Rows decay for the steps that they sat out too, or rare items would hardly decay.
         self._steps += 1
         owed = np.minimum(self._steps - self._last_steps[rows], _MOST_OWED)
         self._last_steps[rows], decays = self._steps, _DECAY * owed.astype(np.float32)
