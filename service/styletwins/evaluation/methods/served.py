@@ -36,8 +36,8 @@ class Served(Model):
 
     def predict(self, shopper: Shopper, rows: Rows, scale: Scale) -> Prediction:
         self._grow_to(self._past.n_items)
-        profile = self._profile(shopper)
-        return Prediction(*self._recommender.predict(profile, rows, scale, self._past.scales))
+        profile, scales = self._profile(shopper), self._past.scales
+        return Prediction(*self._recommender.predict(profile, rows, scale, scales, shopper.history))
 
     def similarities(self, user_row: int) -> Values:
         """As the service has it: the user's fresh vector against everyone's trained one."""
