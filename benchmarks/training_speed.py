@@ -1,4 +1,4 @@
-"""Time training beside the peers. Run it on a quiet machine.
+"""Time the taste model's training beside the peers. Run it on a quiet machine.
 
 python -m benchmarks.training_speed --cache FOLDER NAME=EVENTS
 """
@@ -6,14 +6,14 @@ python -m benchmarks.training_speed --cache FOLDER NAME=EVENTS
 import time
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import product
+from math import prod
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 import click
 import numpy as np
-from implicit.cpu.als import AlternatingLeastSquares
-from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from benchmarks.accuracy.data import Source
@@ -27,7 +27,6 @@ from styletwins.evaluation.ratings import judge_holdout
 from styletwins.evaluation.splits import Split
 from styletwins.model.mmmf import TasteSettings
 from styletwins.model.mmmf.fitting import fit_taste
-from styletwins.recommender.dataset import Dataset
 from styletwins.recommender.training import TrainingSettings, train
 
 ROW = ROWS["holdout-ratings"]
@@ -52,7 +51,7 @@ class Run(NamedTuple):
 @click.option("--threads", type=click.IntRange(1), default=2, show_default=True)
 @click.option("--repeats", type=click.IntRange(1), default=3, show_default=True)
 def main(source: Source, cache: Path, threads: int, repeats: int) -> None:
-    """Time each model to cmfrec's best held-out RMSE, and a whole training against ALS.
+    """Time each model to cmfrec's best held-out RMSE.
 
     SOURCE is NAME=EVENTS. Times are medians, and leave out reading and compiling.
     """
@@ -75,13 +74,6 @@ def main(source: Source, cache: Path, threads: int, repeats: int) -> None:
             ratio = seconds[name] / seconds["styletwins"]
             click.echo(f"| {name} | {effort} | {reached} | {seconds[name]:.2f} | {ratio:.1f} |")
 
-        whole = _seconds(partial(train, source.dataset), repeats)
-        als = _seconds(_als_fit(source.dataset, threads), repeats)
-    click.echo(
-        f"\nA whole training, without the store and the tastes: {whole:.1f} s, which is "
-        f"{whole / als:.1f} × one fit of ALS with 64 factors and 15 iterations ({als:.2f} s)."
-    )
-
 
 def _taste_runs(split: Split, threads: int) -> Iterable[Run]:
     """The peers' tuning is not timed; our model's own calibration and tuning are."""
@@ -101,24 +93,21 @@ def _taste_runs(split: Split, threads: int) -> Iterable[Run]:
 
 
 def _cmfrec_runs(split: Split, settings: dict[str, float], threads: int) -> Iterable[Run]:
-    for niter in (2, 3, 4, 5, 6, 8, 10, 15):
-        model = Cmfrec(split.past.dataset, **settings, niter=niter, threads=threads)
-        yield Run(f"{niter} iterations", _rmse(model, split), model.fit)
+    for niter, k in _least_first((2, 3, 4, 5, 6, 8, 10, 15), settings["k"]):
+        model = Cmfrec(split.past.dataset, **settings | {"k": k}, niter=niter, threads=threads)
+        yield Run(f"{niter} iterations, {k} factors", _rmse(model, split), model.fit)
 
 
 def _surprise_runs(split: Split, settings: dict[str, float]) -> Iterable[Run]:
-    for share in (0.5, 0.75, 1):
-        epochs = round(share * settings["n_epochs"])
-        model = SurpriseSvd(split.past.dataset, **settings | {"n_epochs": epochs})
-        yield Run(f"{epochs} epochs", _rmse(model, split), model.fit)
+    passes = [round(share * settings["n_epochs"]) for share in (0.5, 0.75, 1)]
+    for epochs, k in _least_first(passes, settings["n_factors"]):
+        model = SurpriseSvd(split.past.dataset, **settings | {"n_epochs": epochs, "n_factors": k})
+        yield Run(f"{epochs} epochs, {k} factors", _rmse(model, split), model.fit)
 
 
-def _als_fit(dataset: Dataset, threads: int) -> Callable[[], None]:
-    ones = np.ones(len(dataset.events), np.float32)
-    touches = sparse.csr_matrix((ones, (dataset.owners(), dataset.events["item"])))
-    return lambda: AlternatingLeastSquares(64, iterations=15, num_threads=threads).fit(
-        touches, show_progress=False
-    )
+def _least_first(passes: Iterable[int], factors: int) -> list[tuple[int, int]]:
+    """Like our model, a peer may save time with fewer passes or a smaller model."""
+    return sorted(product(passes, (factors // 2, factors)), key=prod)
 
 
 def _first_to_reach(target: float, runs: Iterable[Run]) -> Run:

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from styletwins.domain.events import Kind
-from styletwins.model.mmmf import BIAS, ITEM_TABLE, LIGHT, PLAIN, basis
+from styletwins.model.mmmf import LIGHT, PLAIN, basis
+from styletwins.model.mmmf.layout import BIAS, ITEM_TABLE
 from tests.model.taste_shops import QUICK, SCALES, STARS, Shop, history, shop, trained
 
 NO_MEANS = replace(QUICK, prior_means=False)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from styletwins.domain.events import Kind
-from styletwins.model.mmmf import event_weights
+from styletwins.model.mmmf.labels import event_weights
 from tests.model.taste_shops import history
 
 RATING, BOOKMARK, CART, PURCHASE, VIEW, DISMISS, RETURN = Kind

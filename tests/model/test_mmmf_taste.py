@@ -6,7 +6,8 @@ from scipy.stats import spearmanr
 
 from styletwins.domain.events import Kind
 from styletwins.domain.scales import Scale
-from styletwins.model.mmmf import BIAS, EVIDENCE, Taste
+from styletwins.model.mmmf import Taste
+from styletwins.model.mmmf.layout import BIAS, EVIDENCE
 from tests.model.taste_shops import SCALES, STARS, history, trained
 
 

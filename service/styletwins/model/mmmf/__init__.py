@@ -25,25 +25,10 @@ Serving, with numpy and numba only:
 
 The item table is `arrays[ITEM_TABLE]`. Its owner writes priors and refreshed rows into it, and
 makes a new `Taste` after growing the "item." tables. A row of zeros is a valid unknown item, and
-events on rows beyond the table are ignored. `column[EVIDENCE]` of a row is 0 until it is rated.
-
-`event_weights(events, starts)` says how much each event tells of its user's liking for its item.
+events on rows beyond the table are ignored. `layout` names its columns.
 """
 
-from styletwins.model.mmmf.labels import event_weights
-from styletwins.model.mmmf.layout import BIAS, EVIDENCE, FACTORS, ITEM_TABLE
 from styletwins.model.mmmf.settings import LIGHT, PLAIN, ZERO_PRIOR_MEANS, TasteSettings
 from styletwins.model.mmmf.taste import Taste
 
-__all__ = [
-    "BIAS",
-    "EVIDENCE",
-    "FACTORS",
-    "ITEM_TABLE",
-    "LIGHT",
-    "PLAIN",
-    "ZERO_PRIOR_MEANS",
-    "Taste",
-    "TasteSettings",
-    "event_weights",
-]
+__all__ = ["LIGHT", "PLAIN", "ZERO_PRIOR_MEANS", "Taste", "TasteSettings"]
