@@ -15,13 +15,17 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="package")
-def browser():
+def window():
+    """Shared, because opening a window costs more than most tests do."""
     with chromium() as browser:
-        yield browser
+        size = {"width": 1280, "height": 900}
+        window = browser.new_context(viewport=size, reduced_motion="reduce")
+        window.new_page()  # keeps it open
+        yield window
 
 
 @pytest.fixture(scope="package")
-def shop_service(browser, tmp_path_factory):
+def shop_service(window, tmp_path_factory):
     with Service(tmp_path_factory.mktemp("console")) as service:
         events = shop.events()
         service.client.put("/v1/items", {"items": shop.items()})
@@ -40,8 +44,8 @@ def shop_service(browser, tmp_path_factory):
 
 
 @pytest.fixture
-def page(browser):
-    """A page that fails its test on a script error, a policy breach or an outside request."""
+def page(window):
+    """A tab that fails its test on a script error, a policy breach or an outside request."""
     faults = []
 
     def block(route):
@@ -52,12 +56,14 @@ def page(browser):
         if "Content Security Policy" in message.text:
             faults.append(message.text)
 
-    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
-        context.route(re.compile(r"^(?!http://127\.0\.0\.1:)"), block)
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("console", note_breach)
-        yield page
+    page = window.new_page()
+    page.route(re.compile(r"^(?!http://127\.0\.0\.1:)"), block)
+    page.on("pageerror", lambda error: faults.append(error.stack))
+    page.on("console", note_breach)
+    yield page
+    page.evaluate("location.protocol === 'http:' && localStorage.clear()")
+    for tab in window.pages[1:]:
+        tab.close()
     assert faults == []
 
 

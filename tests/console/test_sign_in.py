@@ -17,6 +17,8 @@ def test_the_link_signs_in_and_the_key_leaves_the_address(page, shop_service):
 
 @pytest.mark.parametrize("wrong", ["not-the-key", "ключ"])
 def test_a_permalink_outlasts_a_wrong_key(page, shop_service, wrong):
+    sent = []
+    page.on("request", lambda request: sent.append(request.headers.get("authorization")))
     page.goto(f"{shop_service.url}/console#/health")
     page.get_by_label("API key").fill(wrong)
     page.keyboard.press("Enter")
@@ -26,6 +28,8 @@ def test_a_permalink_outlasts_a_wrong_key(page, shop_service, wrong):
     page.get_by_label("Stay signed in").check()
     page.get_by_role("button", name="Open the console").click()
     expect(page.locator("h1")).to_have_text("Health")
+    # A late refusal of a request with no key would wipe the form while it is being filled in.
+    assert {*sent} <= {None, f"Bearer {wrong}", f"Bearer {shop_service.key}"}
     other_tab = page.context.new_page()
     other_tab.goto(page.url)
     expect(other_tab.locator("h1")).to_have_text("Health")

@@ -39,7 +39,7 @@ function refuse(key) {
 
 async function request(method, path, fields, body) {
   const key = keptKey();
-  if (!/^[ -~]+$/.test(key)) refuse(key); // no header can carry it
+  if (!/^[ -~]+$/.test(key ?? "")) refuse(key); // none, or no header can carry it
   const response = await fetch(path + queryString(fields), {
     method,
     headers: { Authorization: `Bearer ${key}`, "Content-Type": "application/json" },

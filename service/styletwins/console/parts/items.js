@@ -8,7 +8,7 @@ export const nameOf = (entry) => entry.title || entry.item;
 /** Only whole web addresses are followed: never `javascript:`, nor a path on this service. */
 export const isWebAddress = (text) => /^https?:\/\//i.test(text) && URL.canParse(text);
 
-export function hueOf(text) {
+function hueOf(text) {
   return [...text].reduce((hash, letter) => (hash * 131 + letter.codePointAt(0) * 47) % 360, 7);
 }
 
