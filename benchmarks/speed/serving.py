@@ -3,6 +3,7 @@
 import random
 import sys
 from functools import partial
+from itertools import permutations
 
 import pandas as pd
 
@@ -73,11 +74,14 @@ def _other_reads(ours, top_ten, users, items, rng):
         ),
         "Twins": lambda user: get("/v1/twins", user=user),
         "Similar": lambda _: get("/v1/similar", item=rng.choice(items)),
-        "Search": lambda user: get("/v1/search", user=user, q=" ".join(rng.sample(WORDS, 2))),
+        "Search, 210 queries": lambda user: get("/v1/search", user=user, q=" ".join(rng.sample(WORDS, 2))),
     }
     measures = [partial(rate_of, ours.port, [*map(make, users)]) for make in requests.values()]
     for name, rate in zip(requests, in_turns(*measures), strict=True):
         report(f"{name}, against our top-10", rate, top_ten)
+    queries = [" ".join(words) for words in rng.sample([*permutations(WORDS, 4)], len(users))]
+    novel = [get("/v1/search", user=user, q=q) for user, q in zip(users, queries, strict=True)]
+    report("Search, every query new", rate_of(ours.port, novel, seconds=6, once=True), top_ten)
 
 
 def _during_a_training(ours, users):

@@ -187,3 +187,14 @@ def test_what_counts_as_a_like():
     )
     liked = liked_positions(events, np.zeros(len(events), int), SCALES)
     assert events["item"][liked].tolist() == [0, 3]
+
+
+@pytest.mark.parametrize("share", [1, 0.5, 0.05])
+def test_exemplars_are_the_best_eligible_items_within_the_head_or_beyond(
+    fitted, monkeypatch, share
+):
+    monkeypatch.setattr("styletwins.recommender.tastes._HEAD", 12)
+    tastes, eligible = Tastes(fitted), np.random.default_rng(0).random(len(ITEMS)) < share
+    order = np.argsort(-tastes.exemplar_scores(0), kind="stable").astype(np.int32)
+    rows, _ = tastes.exemplars(0, eligible, order[:1], 5)
+    assert rows.tolist() == [row for row in order[1:] if eligible[row]][:5]

@@ -1,6 +1,7 @@
 """The shop's readable tastes."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ def list_tastes(view: View) -> list[dict[str, Any]]:
     tastes = view.model.tastes
     listed = []
     for taste, label in enumerate(tastes.labels):
-        ranked = ranked_page(view, _EXEMPLARS, by_scores(view, tastes.exemplar_scores(taste)))
+        ranked = ranked_page(view, _EXEMPLARS, partial(tastes.exemplars, taste))
         listed.append({"taste": taste, "label": label, "exemplars": entries_of(view, ranked, True)})
     return listed
 

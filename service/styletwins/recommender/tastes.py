@@ -11,6 +11,8 @@ from styletwins.domain.errors import InvalidInputError
 from styletwins.domain.events import Events
 from styletwins.domain.records import Item
 from styletwins.domain.scales import Scale
+from styletwins.model.arrays import NO_ROWS, Mask, Rows
+from styletwins.recommender.selection import Ranked, select
 from styletwins.recommender.snapshot import Snapshot
 from styletwins.recommender.tastes_signals import liked_positions, terms_of
 
@@ -22,6 +24,7 @@ DESCRIPTION_LIKES = 2.0
 PLENTY_OF_LIKES = 20
 # An item with this many likes keeps half of its score in a mix.
 HALF_TRUSTED_LIKES = 8.0
+_HEAD = 200
 
 
 class Tastes:
@@ -43,10 +46,22 @@ class Tastes:
         self._likes = stored("likes", "f4")
         self._lifts = stored("lifts", "f2")
         self._overall = _as_shares(stored("sizes", "f4"))
+        self._heads: dict[int, Ranked] = {}
 
     def exemplar_scores(self, taste: int) -> NDArray[np.float32]:
         """Score items by the likes that they owe to a taste, leaning to those typical of it."""
         return self._column(taste) ** 1.5 * self._likes
+
+    def exemplars(self, taste: int, eligible: Mask, exclude: Rows, k: int) -> Ranked:
+        """The best by `exemplar_scores`. Its head is kept, and nearly always holds them."""
+        if taste not in self._heads:
+            everything = np.ones(len(self._likes), bool)
+            self._heads[taste] = select(self.exemplar_scores(taste), everything, NO_ROWS, _HEAD)
+        rows, scores = self._heads[taste]
+        allowed = eligible[rows] & ~np.isin(rows, exclude)
+        if allowed.sum() < k:
+            return select(self.exemplar_scores(taste), eligible, exclude, k)
+        return rows[allowed][:k], scores[allowed][:k]
 
     def mix_scores(self, tastes: Sequence[int]) -> NDArray[np.float32]:
         """Score items by cosine to equal parts of `tastes`, discounted where likes are few."""
