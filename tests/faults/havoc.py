@@ -10,6 +10,9 @@ from itertools import product
 
 import psutil
 
+from styletwins.domain.errors import UnavailableError
+from styletwins.engine.training import train_now
+from styletwins.store.models import SupersededError
 from tests.faults.traffic import PATIENCE_SECONDS, Traffic
 from tests.support.processes import is_running, wait_for
 from tests.support.service import Service
@@ -25,16 +28,18 @@ _SIGNALS = {"kill": signal.SIGKILL, "restart": signal.SIGTERM}
 class Havoc:
     """Faults in different parts overlap. The service restarts its own children, but not Redis."""
 
-    def __init__(self, service, redis, seed, longest_pause):
-        self._service, self._redis = service, redis
+    def __init__(self, service, redis, store, seed, longest_pause):
+        self._service, self._redis, self._store = service, redis, store
         self._random = random.Random(seed)
         self._longest_pause = longest_pause
         self.done = Counter()
 
     def wreak(self, n, traffic, longest_gap):
-        under_way = {}
+        under_way, trainings = {}, []
         with ThreadPoolExecutor(len(FAULTS)) as pool:
-            for action, part in self._deal(n):
+            for number, (action, part) in enumerate(self._deal(n)):
+                if number % len(FAULTS) == 0 and all(each.done() for each in trainings):
+                    trainings.append(pool.submit(self._swap_model))
                 if part in under_way:
                     under_way[part].result()
                 # Most faults wait for the service to work again; the rest hit its recovery.
@@ -51,8 +56,13 @@ class Havoc:
                 else:
                     victims = self._victims(part, self._random.random())
                     under_way[part] = pool.submit(_strike, victims, action, seconds)
-        for fault in under_way.values():
-            fault.result()
+        for task in [*under_way.values(), *trainings]:
+            task.result()
+
+    def _swap_model(self):
+        """The worker seldom lives long enough to publish, so this does as `styletwins train`."""
+        with suppress(UnavailableError, SupersededError):
+            train_now(self._store)
 
     def _deal(self, n):
         rounds = [self._random.sample(FAULTS, len(FAULTS)) for _ in range(0, n, len(FAULTS))]
@@ -92,7 +102,7 @@ def run_faults(store, redis, folder, faults, seed, longest_pause, longest_gap):
     """Return the run's figures. `store` holds a trained shop, on the durable server `redis`."""
     settings = {"redis_url": redis.url, "prefix": store.keys.prefix}
     with Service(folder, "--workers", 2, **settings) as service:
-        havoc = Havoc(service, redis, seed, longest_pause)
+        havoc = Havoc(service, redis, store, seed, longest_pause)
         with Traffic(store, [service], seed) as traffic:
             havoc.wreak(faults, traffic, longest_gap)
             traffic.await_writes(20)

@@ -70,7 +70,7 @@ def _add_every_kind_of_record(api, items):
 
 
 def write_fixture(store):
-    shop, api = generate_shop(seed=1, n_items=30, n_users=30), Api(store)
+    shop, api = generate_shop(seed=1, n_items=24, n_users=16), Api(store)
     load_shop(store, shop)
     train_now(store)
     items = [item["id"] for item in shop.items]
