@@ -116,6 +116,18 @@ def test_purchases_and_views_alone_give_twins_and_similar_items():
     assert agreement(taste.embedding(np.arange(len(rated.items))), rated.items) > 0.7
 
 
+@pytest.mark.parametrize("strays", [0, 20])
+def test_a_shop_where_all_give_five_stars_has_twins(strays):
+    rated = shop().undescribed()
+    levels = np.where(np.arange(len(rated.events)) < strays, 1, 4)
+    fives = replace(rated, events=history(rated.events["item"], levels))
+    fit, taste = fives.fit()
+    assert agreement(taste.twin_vector(fit.users), rated.users) > 0.8
+    user = taste.solve(fives.history(5), SCALES)
+    assert taste.twin_vector(user) @ taste.twin_vector(fit.users[5]) > 0.8
+    assert np.median(taste.predict(user, np.arange(len(rated.items)), STARS)[0]) == 4
+
+
 def test_signals_help_to_predict_the_few_ratings_beside_them():
     past, held = shop().undescribed().split()
     rated = np.random.default_rng(1).random(len(past.events)) < 0.2

@@ -49,7 +49,10 @@ def fit_taste(
     levels = _count_levels(labels, scales)
     ladders = Ladders(levels)
     table = ladders.table(scales)
-    sweeps = settings.sweeps if levels else min(settings.sweeps, _SWEEPS_WITHOUT_RATINGS)
+    ladders.adapt(labels, scales)
+    sweeps = settings.sweeps
+    if not labels["ladder"].any():
+        sweeps = min(sweeps, _SWEEPS_WITHOUT_RATINGS)
 
     facts: dict[str, Any] = {"noise": USUAL_NOISE, "calibration": UNFITTED}
     variances = first_variances(settings, ladders.n_offsets)

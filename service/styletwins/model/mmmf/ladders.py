@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from styletwins.domain.scales import DEFAULT_SCALE, MAX_LEVELS, Scale
-from styletwins.model.mmmf.labels import SIGNAL
+from styletwins.model.mmmf.labels import SIGNAL, Labels
 
 # Threshold r of `size` is cuts[r] plus the user's offset number knots[r]. `weight` multiplies the
 # loss, so that a rating tells about as much on a fine scale as on a coarse one.
@@ -24,6 +24,7 @@ LADDER = np.dtype(
 _SCORES = NormalDist(0, 0.85)  # their spread, against the hinge's margin of 1
 _CURVED = 0.7  # how often a score within the margin of a threshold is on its right side
 _BORROWED_RATINGS = 20
+_NEARLY_ALL = 0.99
 
 
 class Ladders:
@@ -37,6 +38,9 @@ class Ladders:
         self._counts = counts
         self.main = max(counts, key=lambda scale: sum(counts[scale]), default=DEFAULT_SCALE)
         self.n_offsets = self.main.levels - 1
+        commonest = sum(max(given[scale.liked_level :]) for scale, given in counts.items())
+        total = sum(map(sum, counts.values()))
+        self._only_likes = commonest > max(_NEARLY_ALL * total, _BORROWED_RATINGS)
         self._table: tuple[tuple[Scale, ...], NDArray[np.void]] = ((), self._build(()))
 
     def table(self, scales: Sequence[Scale]) -> NDArray[np.void]:
@@ -45,6 +49,13 @@ class Ladders:
         if known[0] != tuple(scales):
             known = self._table = (tuple(scales), self._build(scales))
         return known[1]
+
+    def adapt(self, labels: Labels, scales: Sequence[Scale]) -> None:
+        """Where all give one liked level, biases alone would fit it; so ratings become signals."""
+        if self._only_likes:
+            liked_levels = np.array([1, *(scale.liked_level for scale in scales)])
+            labels["level"] = labels["level"] >= liked_levels[labels["ladder"]]
+            labels["ladder"] = SIGNAL
 
     def cuts(self, scale: Scale) -> NDArray[np.float64]:
         """The normal quantiles of the scale's smoothed cumulative shares."""

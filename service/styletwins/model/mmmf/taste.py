@@ -154,6 +154,7 @@ class Taste:
         events["item"] = places[order]
         starts = np.searchsorted(owners, np.arange(owners.max(initial=-1) + 2))
         labels = labels_of(events, event_weights(events, starts), len(trained), len(scales))
+        self._ladders.adapt(labels, scales)
 
         trained = np.ascontiguousarray(trained, np.float32)
         evidence, rows = trained[:, EVIDENCE], trained.copy()
@@ -175,7 +176,9 @@ class Taste:
     def _labels(self, history: Events, scales: Sequence[Scale]) -> Labels:
         if not len(self.items):
             history = history[:0]
-        return labels_of(history, event_weights(history), len(self.items), len(scales))
+        labels = labels_of(history, event_weights(history), len(self.items), len(scales))
+        self._ladders.adapt(labels, scales)
+        return labels
 
     def _solve(self, history: Events, scales: Sequence[Scale], features: Floats | None) -> _Solved:
         labels = self._labels(history, scales)
