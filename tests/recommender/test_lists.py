@@ -122,6 +122,15 @@ def test_a_run_on_an_item_makes_it_trend(shop):
     assert recommender.popularity("all_time").argmax() != last
 
 
+def test_a_recent_run_outweighs_an_earlier_one():
+    recommender, rng = recommender_of(Shop()), np.random.default_rng(0)
+    early, late = 238, 239
+    others = rng.integers(200, size=1500)
+    recommender.record(events_on(np.concatenate([[early] * 30, others, [late] * 30])), SCALES)
+    trending = recommender.popularity("trending")
+    assert trending[late] > trending[early] + 0.2
+
+
 def test_counts_do_not_depend_on_how_events_are_batched():
     events = events_on(np.random.default_rng(0).integers(240, size=333))
     at_once, singly = recommender_of(Shop()), recommender_of(Shop())

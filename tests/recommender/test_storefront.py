@@ -1,14 +1,16 @@
 """Alerts, the sign-up quiz and reasons keep their promises on held-out events."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
+from scipy.linalg import block_diag
 
 from benchmarks.storefront_quality import measure
 from styletwins.domain.events import Kind
+from styletwins.recommender.dataset import Dataset
 from tests.recommender.planted import (
+    LATER,
     NOTHING,
     SCALES,
     Shop,
@@ -19,29 +21,28 @@ from tests.recommender.planted import (
 )
 
 
-class Lopsided(Shop):
-    """Twelve more items: ten bestsellers, which say nothing of a user's style, and a suit.
+def lopsided_dataset():
+    """A planted shop with ten bestsellers, which say nothing of a user's style, and a series.
 
-    Whoever takes one half of the suit takes the other.
+    Its collectors take most of that series and nothing else, so they are easy to foresee.
     """
-
-    def dataset(self):
-        dataset, rng = super().dataset(), np.random.default_rng(0)
-        draws = rng.random((self.users, 11))
-        owners, items = np.nonzero(np.hstack([draws[:, 1:] < 0.4, draws[:, [0, 0]] < 0.3]))
-        extras = events_on(self.items + items, at=rng.integers(10**12, size=len(items)))
-        return dataset.of(
-            np.concatenate([dataset.events, extras], dtype=extras.dtype),
-            np.concatenate([dataset.owners(), owners], dtype=np.int32),
-            SCALES,
-            [self.item(row) for row in range(self.items + 12)],
-            dataset.attributes,
-        )
+    shop, rng = Shop(described=False), np.random.default_rng(0)
+    dataset, n_collectors, n_series = shop.dataset(), 150, 5
+    chances = block_diag(np.full((shop.users, 10), 0.4), np.full((n_collectors, n_series), 0.8))
+    owners, items = np.nonzero(rng.random(chances.shape) < chances)
+    extras = events_on(shop.items + items, at=rng.integers(LATER, size=len(items)))
+    return Dataset.of(
+        np.concatenate([dataset.events, extras], dtype=extras.dtype),
+        np.concatenate([dataset.owners(), owners], dtype=np.int32),
+        SCALES,
+        [shop.item(row) for row in range(shop.items + chances.shape[1])],
+        [{}] * len(chances),
+    )
 
 
 @cache
 def figures():
-    measured = measure(Lopsided(users=1000, described=False).dataset())
+    measured = measure(lopsided_dataset())
     return {name: estimate.value for name, estimate in measured.items()}
 
 
@@ -61,7 +62,7 @@ def test_the_first_reason_matters_more_than_a_random_event():
 
 @pytest.mark.parametrize("kind", [Kind.RATING, Kind.PURCHASE])
 def test_reasons_name_liked_items_of_the_same_style(kind):
-    shop = Shop() if kind == Kind.RATING else replace(Shop(), rated=False, described=False)
+    shop = Shop() if kind == Kind.RATING else Shop(rated=False, described=False)
     history = history_of(events_on([0, 6, 1, 7], kind), events_on([2], Kind.DISMISS))
     rows = np.array([12, 13, 14])
     first, second, third = recommender_of(shop).explain(history, SCALES, {}, rows)
