@@ -33,7 +33,7 @@ def fit_blend(stages: Sequence[Choices]) -> Floats:
         by_stage = weights.reshape(N_STAGES, -1).astype(np.float32)
         losses, gradients, hessians = zip(*map(_expansion, stages, by_stage), strict=True)
         away = weights - DEFAULTS.ravel()
-        loss = sum(losses) + away @ prior @ away / 2
+        loss = float(sum(losses) + away @ prior @ away / 2)
         return loss, np.concatenate(gradients) + prior @ away, linalg.block_diag(*hessians) + prior
 
     weights = DEFAULTS.ravel().astype(np.float64)

@@ -114,7 +114,8 @@ def _tune(
     arrays = early.arrays | taste.arrays | count_touches(touches, dataset.n_items)
     del events, touches
     _check_finite(arrays)
-    early, described = Snapshot(arrays, early.meta | taste.meta), features[0].any(axis=1)
+    early = Snapshot(arrays, early.meta | taste.meta)
+    described = np.asarray(features[0].any(axis=1))
     weights = tune_blend(early, holdout, described, rng)
     tuned = replace(early, arrays=arrays | {blend.WEIGHTS: weights})
     return weights, judge(tuned, holdout, described, rng)
@@ -125,11 +126,8 @@ def _fit_to_queries(
 ) -> layout.Arrays:
     """The moments of users' queries and, for a large catalogue, an index tuned on them."""
     recommender, vectors = Recommender(snapshot), snapshot.arrays[ITEM_VECTORS]
-    picked = (
-        rng.permutation(rng.integers(len(dataset.events), size=_SAMPLED_USERS))
-        if len(dataset.events)
-        else []
-    )
+    n_events = len(dataset.events)
+    picked = rng.integers(n_events, size=_SAMPLED_USERS if n_events else 0)
     users = np.unique(np.searchsorted(dataset.starts, picked, side="right") - 1).tolist()
     profiles = [
         recommender.profile(dataset.history(user), dataset.scales, dataset.attributes[user])

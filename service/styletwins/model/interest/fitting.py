@@ -65,7 +65,7 @@ class InterestTrainer:
         self._biases = np.zeros((n_items, 1), np.float32)
         self._squares = np.full((2, n_items), _FIRST_SQUARES, np.float32)
         self._touched = np.zeros(n_items, bool)
-        self._standing = np.zeros((n_items, _N_STANDING), np.float32)  # in the latest era
+        self._standing: Floats = np.zeros((n_items, _N_STANDING), np.float32)  # in the latest era
         self._steps, self._last_steps = 0, np.zeros(n_items, np.int64)
         self._slot_of = np.full(n_items, -1, np.int32)
         # G and D start out as "like finds like", and decay back to it.
@@ -127,7 +127,7 @@ class InterestTrainer:
             offsets = np.log(counts / counts.sum()).astype(np.float32)
             ages += (ages > 0) | (own > 0)
             standing = np.column_stack([4 * own / own[own > 0].mean(), ages])
-            self._standing = _STANDING_SCALE * np.log1p(standing, dtype=np.float32)
+            self._standing = np.log1p(standing, dtype=np.float32) * np.float32(_STANDING_SCALE)
             eras.append(Era(offsets, self._standing, Negatives(counts, _NEGATIVES)))
         return bounds, eras
 

@@ -19,6 +19,6 @@ class Negatives:
 
     def draw(self, rng: np.random.Generator) -> tuple[Rows, Floats]:
         """Return rising rows, and the log of the number of rows that each stands for."""
-        rows = self._ladder.searchsorted(np.arange(rng.random(), self._ladder[-1]), side="right")
-        rows = np.minimum(rows, len(self._ladder) - 1).astype(np.int32)
+        found = self._ladder.searchsorted(np.arange(rng.random(), self._ladder[-1]), side="right")
+        rows = np.minimum(found, len(self._ladder) - 1).astype(np.int32)
         return rows, -self._log_chances[rows]
