@@ -136,8 +136,8 @@ def _sigmoid(logits: Floats) -> Floats:
 
 
 def _joined(cases: list[Case], stride: int = 1) -> Case:
-    inputs, above = (np.concatenate([case[i][::stride] for case in cases]) for i in (0, 1))
-    return inputs, above
+    inputs = np.concatenate([inputs[::stride] for inputs, _ in cases])
+    return inputs, np.concatenate([above[::stride] for _, above in cases])
 
 
 def _fit_threshold(case: Case, prior: list[float], stiffness: float) -> list[float]:

@@ -32,7 +32,7 @@ class _Solved(NamedTuple):
     user: Floats
     labels: Labels
     slopes: Floats  # of the loss, in each label's score
-    count: float  # of touches
+    n_touches: float
 
 
 class Taste:

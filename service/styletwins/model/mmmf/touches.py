@@ -1,6 +1,6 @@
 """Who touched what, whatever they thought of it, as coordinates for users and items."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -20,7 +20,7 @@ def touch_matrix(labels: Labels, starts: Longs, n_items: int) -> Matrix:
     return sparse.csr_array(entries, (len(starts) - 1, n_items))
 
 
-def linking_share(counts: Floats) -> Floats:
+def linking_share(counts: Any) -> Any:
     """A row's only touch links nothing to anything, and would leak the identity of its partner."""
     return np.maximum(counts - 1, 0) / np.maximum(counts, 1)
 
