@@ -8,6 +8,7 @@ from scipy.linalg import block_diag
 
 from benchmarks.storefront_quality import measure
 from styletwins.domain.events import Kind
+from styletwins.recommender.alerts import fit_rule
 from styletwins.recommender.dataset import Dataset
 from tests.recommender.planted import (
     LATER,
@@ -75,6 +76,13 @@ def test_a_middling_rating_is_a_reason_only_for_want_of_a_liked_item():
     recommender, middling = recommender_of(Shop()), events_on([6], level=2)
     for history, reason in ((middling, 6), (history_of(events_on([0], at=1), middling), 0)):
         assert [*dict(recommender.explain(history, SCALES, {}, np.array([12]))[0])] == [reason]
+
+
+def test_a_sparse_shop_with_few_hits_still_alerts_on_its_surest_entries():
+    cases = np.column_stack([np.linspace(-4, -6, 2000), np.ones((2000, 2))]).astype(np.float32)
+    passed = cases @ fit_rule(cases, np.arange(2000) % 200 == 0) >= 0
+    assert passed[:40].all()
+    assert not passed[100:].any()
 
 
 def test_a_stranger_gets_no_alert():

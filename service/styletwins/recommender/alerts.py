@@ -13,8 +13,8 @@ HEAD = 200
 DEFAULT_RULE = np.array([1, 0, -np.log(0.15)], np.float32)
 
 _WANTED_GAIN = 2.6  # in precision over the ordinary top ten, with a margin above twice
-_LEAST_HITS = 30
-_LEAST_SHARE, _LEAST_PASSED = 0.01, 12  # of the entries of top tens
+_LEAST_ENTRIES, _LEAST_HITS = 300, 30  # of top tens: to fit the cut-off, and to fit a and b
+_LEAST_SHARE = 0.025  # of those entries pass
 
 
 def evidence(scores: Floats, head: Floats, n_touches: float) -> Floats:
@@ -28,16 +28,17 @@ def fit_rule(cases: Floats, hits: NDArray[np.bool_]) -> Floats:
     """Fit to the evidence of held-out top tens: the loosest cut-off that is precise enough."""
     from sklearn.linear_model import LogisticRegression
 
-    if min(hits.sum(), (~hits).sum()) < _LEAST_HITS:
+    if len(hits) < _LEAST_ENTRIES:
         return DEFAULT_RULE
-    by_share, by_length = LogisticRegression().fit(cases[:, :2], hits).coef_[0]
-    rule = np.array([max(by_share, 0.1), by_length, 0], np.float32)
+    rule = np.array([1, 0, 0], np.float32)
+    if min(hits.sum(), (~hits).sum()) >= _LEAST_HITS:
+        by_share, by_length = LogisticRegression().fit(cases[:, :2], hits).coef_[0]
+        rule[:2] = max(by_share, 0.1), by_length
     confidences = cases @ rule
     order = np.argsort(-confidences, kind="stable")
     found, shown = np.cumsum(hits[order]), np.arange(1, len(hits) + 1)
     precision = found / shown
     assured = precision - np.sqrt(precision * (1 - precision) / shown)
     passing = np.flatnonzero((assured >= _WANTED_GAIN * hits.mean()) & (found >= 10))
-    least = max(int(_LEAST_SHARE * len(hits)), _LEAST_PASSED)
-    rule[2] = -confidences[order[passing.max(initial=least)]]
+    rule[2] = -confidences[order[passing.max(initial=int(_LEAST_SHARE * len(hits)))]]
     return rule

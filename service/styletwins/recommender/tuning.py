@@ -15,7 +15,8 @@ from styletwins.recommender.recommender import Recommender
 from styletwins.recommender.snapshot import Snapshot
 
 _CHOICES, _RIVALS, _REDRAWS = 8_000, 255, 20
-_LISTS, _SCANNED_ROWS = 2_000, 50_000_000
+# Short histories are quick to read and seldom give a hit, so more of their lists are judged.
+_LISTS, _SCANNED_ROWS, _READ_EVENTS = (200, 8_000), 50_000_000, 300_000
 _DISCOUNTS = 1 / np.log2(np.arange(2, 12))
 
 
@@ -54,7 +55,8 @@ def judge(
     """Compare top tens with what their users went on to like."""
     recommender, dataset = Recommender(snapshot), holdout.dataset
     eligible = np.ones(dataset.n_items, bool)
-    most = int(np.clip(_SCANNED_ROWS // dataset.n_items, 200, _LISTS))
+    mean_length = len(dataset.events) / dataset.n_users
+    most = int(np.clip(min(_SCANNED_ROWS / dataset.n_items, _READ_EVENTS / mean_length), *_LISTS))
     gains, cases, hits = [], [], []
     for user, history, _, liked in holdout.moments(recommender, described, most, rng, True):
         profile = recommender.profile(history, dataset.scales, dataset.attributes[user])
