@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from statistics import median
 
 import numpy as np
@@ -53,9 +53,15 @@ def command(folder, server, *arguments):
     return run_measured([*STYLETWINS, *arguments], env)
 
 
+class _QuietService(Service):
+    def __exit__(self, *error):
+        with redirect_stdout(sys.stderr if any(error) else None):
+            super().__exit__(*error)
+
+
 def our_service(folder, server, *options):
     settings = {"redis_url": server.url} if server else {}
-    return Service(
+    return _QuietService(
         folder / "data", "--workers", PROCESSES, "--threads", THREADS, *options, **settings
     )
 

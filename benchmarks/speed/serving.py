@@ -74,7 +74,9 @@ def _other_reads(ours, top_ten, users, items, rng):
         ),
         "Twins": lambda user: get("/v1/twins", user=user),
         "Similar": lambda _: get("/v1/similar", item=rng.choice(items)),
-        "Search, 210 queries": lambda user: get("/v1/search", user=user, q=" ".join(rng.sample(WORDS, 2))),
+        "Search, 210 queries": lambda user: get(
+            "/v1/search", user=user, q=" ".join(rng.sample(WORDS, 2))
+        ),
     }
     measures = [partial(rate_of, ours.port, [*map(make, users)]) for make in requests.values()]
     for name, rate in zip(requests, in_turns(*measures), strict=True):

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import socket
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -77,6 +78,17 @@ def test_silent_connections_do_not_take_up_the_threads(service):
     with ExitStack() as stack:
         for _ in range(200):
             stack.enter_context(socket.create_connection(("127.0.0.1", service.port)))
+        assert Client(service.url).status_of("/healthz") == 200
+
+
+def test_clients_that_are_slow_to_close_hold_up_nobody(service):
+    """gunicorn would wait two seconds on each, and so far outlast the sockets' patience."""
+    with ExitStack() as stack:
+        for _ in range(100):
+            connection = socket.create_connection(("127.0.0.1", service.port), timeout=30)
+            stack.enter_context(connection)
+            connection.sendall(b"GET /healthz HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n")
+        time.sleep(0.2)
         assert Client(service.url).status_of("/healthz") == 200
 
 

@@ -1,5 +1,6 @@
-"""gunicorn's threaded worker, with JSON errors, and no thread spent on a silent connection."""
+"""gunicorn's threaded worker, with JSON errors, fewer hand-overs, and no wait on idle clients."""
 
+import select
 import selectors
 import socket
 import time
@@ -10,13 +11,40 @@ from typing import Any
 
 import orjson
 from gunicorn import util
-from gunicorn.http import errors
+from gunicorn.http import errors, wsgi
 from gunicorn.workers.gthread import STOP_KEEPALIVE_LINGER, TConn, ThreadWorker
 
 MAX_REQUEST_LINE = 8190  # the most that gunicorn allows, short of no limit
+_NEXT_REQUEST_MS = 2
+_DRAIN_SECONDS = 2
+
+
+class _Parts(list[bytes]):
+    sendall = list.append
+
+
+class _WholeResponse(wsgi.Response):  # type: ignore[misc]
+    """Sends the head and the body together, which wakes the client once."""
+
+    def __init__(self, req: Any, sock: socket.socket, cfg: Any) -> None:
+        super().__init__(req, _Parts(), cfg)
+        self._client = sock
+
+    def can_sendfile(self) -> bool:
+        return False
+
+    def close(self) -> None:
+        super().close()
+        self._client.sendall(b"".join(self.sock))
 
 
 class HttpWorker(ThreadWorker):  # type: ignore[misc]
+    _in_hand = 0  # connections that have a thread or wait for one
+
+    def init_process(self) -> None:
+        wsgi.Response = _WholeResponse
+        super().init_process()
+
     def enqueue_req(self, conn: TConn) -> None:
         """Leave a new connection with the poller until it speaks.
 
@@ -24,12 +52,36 @@ class HttpWorker(ThreadWorker):  # type: ignore[misc]
         five seconds on each.
         """
         if conn.initialized or conn.data_ready:
+            self._in_hand += 1
             super().enqueue_req(conn)
             return
         conn.set_timeout()
         self.pending_conns.append(conn)
         on_data = partial(self.on_pending_socket_readable, conn)
         self.poller.register(conn.sock, selectors.EVENT_READ, on_data)
+
+    def handle(self, conn: TConn) -> object:
+        """Stay with a busy connection while threads are to spare.
+
+        Passing it to the main thread and back would cost about as much as a list does.
+        """
+        arrivals = select.poll()
+        arrivals.register(conn.sock, select.POLLIN)
+        while (is_kept := super().handle(conn)) is True:
+            is_needed = self._in_hand > self.cfg.threads or not self.alive
+            if is_needed or not arrivals.poll(_NEXT_REQUEST_MS):
+                break
+        if not is_kept:
+            # Or the main thread, which closes it, would wait for the client to close first.
+            with suppress(OSError, errors.ParseException):
+                conn.parser.finish_body(deadline=time.monotonic() + _DRAIN_SECONDS)
+            with suppress(OSError):
+                conn.sock.shutdown(socket.SHUT_RD)
+        return is_kept
+
+    def finish_request(self, conn: TConn, fs: Any) -> None:
+        self._in_hand -= 1
+        super().finish_request(conn, fs)
 
     def murder_pending(self) -> None:
         """Do not let such connections hold up a stop."""
