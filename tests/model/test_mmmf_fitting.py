@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from styletwins.domain.events import Kind
-from styletwins.model.mmmf import LIGHT, PLAIN, basis
+from styletwins.model.mmmf import LIGHT, PLAIN, basis, newcomers
 from styletwins.model.mmmf.layout import BIAS, ITEM_TABLE
 from tests.model.taste_shops import QUICK, SCALES, STARS, Shop, history, shop, trained
 
@@ -150,6 +150,14 @@ def test_a_sample_of_rows_is_enough_for_the_priors(monkeypatch):
     past, held, fit, taste = trained()
     monkeypatch.setattr(basis, "_SAMPLE", 280)
     assert error(past, held) < held.error(taste, fit.users) + 0.02
+
+
+def test_long_histories_too_rare_for_the_sample_leave_the_priors_finite(monkeypatch):
+    monkeypatch.setattr(newcomers, "_SAMPLE", 20)
+    whole = shop()
+    places = np.arange(len(whole.owners)) - np.searchsorted(whole.owners, whole.owners)
+    fit, _ = whole.only((whole.owners < 12) | (places < 3)).fit()
+    assert all(np.isfinite(array).all() for array in fit.arrays.values())
 
 
 def test_a_light_fit_keeps_an_earlier_calibration_and_comes_close():

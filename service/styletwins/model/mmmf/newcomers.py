@@ -66,7 +66,8 @@ def prior_for_few_touches(
     touched, count = np.zeros_like(partners), 0
     users_at_step = np.bincount(count_steps(lengths), minlength=len(COUNTS))
     for step in range(count_steps(_LONGEST) + 1):
-        if np.count_nonzero(lengths > COUNTS[step]) < _FEW_USERS:
+        # In a large shop, the sample may hold none of the few who have long histories.
+        if min(np.count_nonzero(n > COUNTS[step]) for n in (lengths, ends)) < _FEW_USERS:
             break
         while count < COUNTS[step]:
             other = (asked + 1 + rng.integers(np.maximum(ends - 1, 1))) % ends
