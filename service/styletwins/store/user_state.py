@@ -72,6 +72,8 @@ class Change:
     keeps_key: bool = True
 
     def alters_state(self) -> bool:
+        if self.added_events:
+            return True
         stored = dict(zip(FIELDS, self.state[1:], strict=True))
         return any(
             value != (stored[name] or b"") for name, value in self.fields.items() if name != "p"
