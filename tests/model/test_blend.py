@@ -25,10 +25,25 @@ def test_planted_weights_are_recovered_in_each_stage():
     np.testing.assert_allclose(fitted, planted, atol=0.15)
 
 
+def test_a_term_that_settles_the_head_weighs_more_than_it_does_overall():
+    rng, (n, width) = np.random.default_rng(0), (1500, 300)
+    terms = np.zeros((n, len(blend.TERMS), width), np.float32)
+    terms[:, [0, blend.BY_NEIGHBOURS]] = rng.standard_normal((n, 2, width), np.float32)
+    # The first term counts only up to a point, so it says nothing about the order of the head.
+    utilities = 3 * np.minimum(terms[:, 0], 0) + 0.5 * terms[:, blend.BY_NEIGHBOURS]
+    chosen = np.argmax(utilities + rng.gumbel(size=(n, width)), axis=1)
+    order = (chosen[:, None] + np.arange(width)) % width
+    choices = Choices(np.take_along_axis(terms, order[:, None], 2), np.zeros((n, width), "f4"))
+    none = Choices(choices.terms[:0], choices.log_weights[:0])
+    fitted = fit_blend([none] * (blend.N_STAGES - 1) + [choices])
+    assert fitted[-1, blend.BY_NEIGHBOURS] > 0.65
+
+
 def test_perverse_choices_cannot_break_the_bounds():
     rng = np.random.default_rng(0)
     fitted = fit_blend([choices_under(-np.ones_like(row), 500, rng) for row in blend.DEFAULTS])
     bounded = np.isfinite(blend.LEAST)
+    bounded[:, blend.BY_LIKED] = False  # it is weighed again, against the rest
     np.testing.assert_allclose(fitted[bounded], blend.LEAST[bounded], atol=0.02)
     assert (fitted >= blend.LEAST).all()
 

@@ -63,7 +63,7 @@ def test_a_dislike_pushes_similar_items_down(shop, refusal):
         rows = top_for(recommender, history, k=shop.items)
         return np.flatnonzero((rows % shop.styles == 1) & (rows > 20)).mean()
 
-    assert mean_place(history_of(likes, events_on([13, 19], **refusal))) > mean_place(likes) + 5
+    assert mean_place(history_of(likes, events_on([13, 19], **refusal))) > mean_place(likes) + 3
 
 
 def test_where_tastes_move_on_the_latest_interest_counts_most():

@@ -1,6 +1,6 @@
 """The blend: what each part of the rank score weighs, for each length of history.
 
-rank score = Σ w_c query_c · v_item  +  w log P(liked)  +  Σ w_f feature_f(item)
+rank score = Σ w_c query_c · v_item  +  w bonus  +  w log P(liked)  +  Σ w_f feature_f(item)
 """
 
 from bisect import bisect_right
@@ -10,8 +10,9 @@ import numpy as np
 from styletwins.model import counts
 from styletwins.model.interest.layout import CHANNELS
 
-TERMS = (*CHANNELS, "liked", *counts.FEATURES, "bias")
+TERMS = (*CHANNELS, "neighbours", "liked", *counts.FEATURES, "bias")
 BY_CHANNEL = slice(len(CHANNELS))
+BY_NEIGHBOURS = TERMS.index("neighbours")
 BY_LIKED = TERMS.index("liked")
 BY_ITEM = slice(BY_LIKED + 1, None)
 WEIGHTS = "blend.weights"  # [stage, term]
@@ -28,6 +29,7 @@ _TABLE = {
     "push": (0.0, 0.8, 0.0, 0.4),
     "habits": (0.0, 0.8, 0.0, 0.0),
     "attributes": (1.0, 0.7, 0.3, 0.0),
+    "neighbours": (0.0, 0.7, 0.0, 0.0),
     "liked": (0.3, 1.0, 0.0, 0.3),
     "count_0": (0.1, 0.05, 0.05, 0.0),
     "count_1": (0.2, 0.1, 0.05, 0.0),

@@ -11,6 +11,7 @@ ITEM_FEATURES, USER_FEATURES, INDEX = "features.item.", "features.user.", "ranki
 TWIN_VECTORS = "user.twin"
 QUESTIONS = "onboarding.rows"
 ALERT_RULE = "alerts.rule"
+LINKED_ROWS, LINK_TARGETS, LINK_WEIGHTS = "links.rows", "links.targets", "links.weights"
 
 
 def prefixed(arrays: Mapping[str, NDArray[Any]], prefix: str) -> Arrays:

@@ -6,6 +6,7 @@ import numpy as np
 
 from styletwins.model.arrays import NO_ROWS, Floats, Mask, Rows, as_rows
 from styletwins.recommender.candidates import Candidates
+from styletwins.recommender.neighbours import NO_BONUSES
 from styletwins.recommender.scoring import score_rows, top_rows
 from styletwins.recommender.selection import Ranked, allowed_rows, select
 from styletwins.recommender.tables import View
@@ -17,6 +18,8 @@ class Query(NamedTuple):
     liking: Floats  # logit P(liked) = item's taste · liking + offset
     offset: float
     liked_weight: float
+    near: Rows = NO_BONUSES.rows
+    bonuses: Floats = NO_BONUSES.sizes
 
 
 def scores_of(view: View, query: Query, rows: Rows) -> Floats:
@@ -32,6 +35,8 @@ def head_of(
         )
     allowed = allowed_of(view, eligible, exclude)
     rows = candidates.rows(view.interest.vectors, query.interest, query.stage, allowed, k)
+    near = query.near[query.near < len(allowed)]
+    rows = np.union1d(rows, near[allowed[near]])
     return best_of(rows, scores_of(view, query, rows), k)
 
 
@@ -47,8 +52,8 @@ def best_of(rows: Rows, scores: Floats, k: int) -> Ranked:
 
 def _operands(
     view: View, query: Query
-) -> tuple[Floats, Floats, Floats, Floats, Floats, float, float]:
-    stage, interest, liking, offset, weight = query
+) -> tuple[Floats, Floats, Floats, Floats, Floats, float, float, Rows, Floats]:
+    stage, interest, liking, offset, weight, near, bonuses = query
     return (
         view.interest.vectors,
         interest,
@@ -57,4 +62,6 @@ def _operands(
         liking,
         offset,
         weight,
+        near,
+        bonuses,
     )

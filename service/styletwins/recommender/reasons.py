@@ -1,4 +1,4 @@
-"""Why an item is on a list. Both parts of a profile are sums over events, so shares can be read."""
+"""Why an item is on a list. The parts of a profile are sums over events, so shares can be read."""
 
 from collections.abc import Sequence
 
@@ -9,24 +9,25 @@ from styletwins.domain.scales import Scale
 from styletwins.model import blend
 from styletwins.model.arrays import Floats, Rows
 from styletwins.model.touches import LIKED, Touches
-from styletwins.recommender.tables import View
+from styletwins.recommender.tables import ItemTables
 
 _MOST = 3
 
 
 def heaviest(
-    view: View,
-    weights: Floats,
+    tables: ItemTables,
     events: Events,
     touches: Touches,
     features: Floats | None,
     scales: Sequence[Scale],
     rows: Rows,
 ) -> list[list[tuple[int, float]]]:
-    """For each row, the touched items that add most to its rank score under the stage's weights."""
+    """For each row, the touched items that add most to its rank score."""
     if not len(events):
         return [[] for _ in rows]
+    view, weights = tables.view, tables.weights[blend.stage_of(len(touches.items))]
     shares = view.interest.shares(touches, weights[blend.BY_CHANNEL], rows)
+    shares += tables.neighbours.shares(touches, weights[blend.BY_NEIGHBOURS], rows)
     liking, offset = view.taste.liked_terms(view.taste.solve(events, scales, features))
     # The slope of log P(liked) in its logit is 1 − P(liked).
     slopes = 0.5 - 0.5 * np.tanh(0.5 * (view.taste.items[rows] @ liking + offset))

@@ -17,11 +17,13 @@ from styletwins.model.interest.layout import NEWEST
 from styletwins.model.touches import Touches, deciding_events, pulls_of, touches_of
 from styletwins.recommender import alerts, layout, reasons, similar
 from styletwins.recommender.lists import Query, head_of, scores_of
+from styletwins.recommender.neighbours import KEPT
 from styletwins.recommender.selection import Ranked, select
 from styletwins.recommender.snapshot import Snapshot
 from styletwins.recommender.tables import TRENDING, ItemTables, View
 
-# The number of touches, the blended interest query, then the taste vector.
+# The number of touches, the blended interest query, the rows that have a bonus (as the bits of
+# integers, so they stay exact), those bonuses, then the taste vector.
 Profile: TypeAlias = Floats
 
 
@@ -43,7 +45,11 @@ class Recommender:
         self._questions = np.asarray(snapshot.arrays[layout.QUESTIONS])
         self._by_channel = np.array(self.tables.weights[:, blend.BY_CHANNEL])
         self._by_liked = self.tables.weights[:, blend.BY_LIKED].tolist()
-        self._taste_from = 1 + self.tables.view.interest.width
+        self._by_neighbours = self.tables.weights[:, blend.BY_NEIGHBOURS].tolist()
+        near_from = 1 + self.tables.view.interest.width
+        self._taste_from = near_from + 2 * KEPT
+        self._interest, self._near = slice(1, near_from), slice(near_from, near_from + KEPT)
+        self._bonuses = slice(near_from + KEPT, self._taste_from)
 
     @property
     def n_items(self) -> int:
@@ -82,11 +88,12 @@ class Recommender:
         if not len(events) and features is None:
             return None
         view, n_touches = self.tables.view, len(touches.items)
-        query = self._by_channel[blend.stage_of(n_touches)] @ view.interest.channels(
-            touches, features
-        )
+        stage = blend.stage_of(n_touches)
+        query = self._by_channel[stage] @ view.interest.channels(touches, features)
+        near, bonuses = self.tables.neighbours.bonuses(touches, self._by_neighbours[stage])
         taste = view.taste.solve(events, scales, features)
-        return np.concatenate([[n_touches], query, taste], dtype=np.float32)
+        parts = [[n_touches], query, near.view(np.float32), bonuses, taste]
+        return np.concatenate(parts, dtype=np.float32)
 
     def top(self, profile: Profile | None, eligible: Mask, exclude: Rows, k: int) -> Ranked:
         view = self.tables.view
@@ -104,7 +111,9 @@ class Recommender:
     def query(self, view: View, profile: Profile) -> Query:
         stage = blend.stage_of(int(profile[0]))
         liking, offset = view.taste.liked_terms(profile[self._taste_from :])
-        return Query(stage, profile[1 : self._taste_from], liking, offset, self._by_liked[stage])
+        interest, weight = profile[self._interest], self._by_liked[stage]
+        near = profile[self._near].view(np.int32)
+        return Query(stage, interest, liking, offset, weight, near, profile[self._bonuses])
 
     def popularity(self, by: Literal["trending", "all_time"]) -> Floats:
         """Trending is a stranger's rank score, and all-time a count. Do not change the result."""
@@ -157,7 +166,7 @@ class Recommender:
         )
         is_new = ~self.tables.counts.touched_in_training(np.minimum(rows, view.n_items - 1))
         drawn = (pulls_of(events, scales) > 0) & (is_new | (rows >= view.n_items))[places]
-        queries = users[drawn, 1 : self._taste_from]
+        queries = users[drawn, self._interest]
         return np.hstack([tastes, view.interest.refreshed(vectors, places[drawn], queries)])
 
     def explain(
@@ -169,9 +178,7 @@ class Recommender:
     ) -> list[list[tuple[int, float]]]:
         """For each row, the user's items that add most to its score, and how much."""
         events, touches, features = self.read(history, scales, attributes)
-        weights = self.tables.weights[blend.stage_of(len(touches.items))]
-        view = self.tables.view
-        return reasons.heaviest(view, weights, events, touches, features, scales, as_rows(rows))
+        return reasons.heaviest(self.tables, events, touches, features, scales, as_rows(rows))
 
     def alerts(self, profile: Profile | None, eligible: Mask, exclude: Rows, k: int) -> Ranked:
         """The part of `top` that the user is likely to take up and to like; often nothing."""

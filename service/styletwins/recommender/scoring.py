@@ -13,8 +13,9 @@ from styletwins.recommender.selection import (
     sort_heap,
 )
 
-# vectors, query, base; then tastes, weights and offset of logit P(liked), and its log's weight.
-_QUERY = (TABLE, FLOATS, FLOATS, TABLE, FLOATS, float32, float32)
+# vectors, query, base; then tastes, weights and offset of logit P(liked), and its log's weight;
+# then the rising rows that have a bonus, and its size.
+_QUERY = (TABLE, FLOATS, FLOATS, TABLE, FLOATS, float32, float32, ROWS, FLOATS)
 
 
 @njit(cache=True, nogil=True, fastmath=VECTORISED, inline="always")
@@ -39,6 +40,8 @@ def score_rows(
     liking: Floats,
     offset: np.float32,
     weight: np.float32,
+    near: Rows,
+    bonuses: Floats,
     rows: Rows,
 ) -> Floats:
     """A row beyond `base` scores 0."""
@@ -46,7 +49,10 @@ def score_rows(
     for place, row in enumerate(rows):
         if 0 <= row < len(base):
             liked = weight * _log_sigmoid(_dot(tastes, row, liking) + offset)
-            scores[place] = np.float64(base[row]) + _dot(vectors, row, query) + liked
+            bonus = np.float32(0)
+            for entry in range(len(near)):
+                bonus += bonuses[entry] * np.float32(near[entry] == row)
+            scores[place] = np.float64(base[row]) + _dot(vectors, row, query) + liked + bonus
     return scores
 
 
@@ -59,6 +65,8 @@ def top_rows(
     liking: Floats,
     offset: np.float32,
     weight: np.float32,
+    near: Rows,
+    bonuses: Floats,
     eligible: Mask,
     exclude: Rows,
     k: int,
@@ -67,6 +75,13 @@ def top_rows(
     allowed = allowed_rows(eligible, exclude, len(base))
     rows, best = empty_heap(allowed, k)
     if len(rows):
+        for entry, row in enumerate(near):
+            if row < len(allowed) and allowed[row]:
+                allowed[row] = False
+                liked = weight * _log_sigmoid(_dot(tastes, row, liking) + offset)
+                score = np.float64(base[row]) + _dot(vectors, row, query) + liked + bonuses[entry]
+                if np.float32(score) > best[0]:
+                    replace_worst(rows, best, len(rows), row, np.float32(score))
         worst = best[0]
         for row in range(len(allowed)):
             if allowed[row]:

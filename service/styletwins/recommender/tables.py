@@ -24,6 +24,7 @@ from styletwins.model.rating_means import ITEM_MEANS, RatingMeans
 from styletwins.model.touches import touches_of
 from styletwins.recommender.candidates import Candidates
 from styletwins.recommender.layout import ITEM_FEATURES, named
+from styletwins.recommender.neighbours import NO_BONUSES, Neighbours
 from styletwins.recommender.scoring import score_rows, weigh_terms
 from styletwins.recommender.snapshot import Snapshot
 
@@ -63,6 +64,7 @@ class ItemTables:
         self._by_item = np.ascontiguousarray(self.weights[:, blend.BY_ITEM])
         self.counts = RecentCounts(self._arrays, n_items)
         self.candidates = Candidates.stored(self._arrays)
+        self.neighbours = Neighbours(self._arrays)
         self._features = Features(named(self._arrays, ITEM_FEATURES))
         self._unrefreshed: dict[int, Floats] = {}
         self._appeal = np.zeros(0, np.float32)  # a stranger's interest and log P(liked)
@@ -151,7 +153,8 @@ class ItemTables:
         self._appeal[changed] = 0
         self._appeal[changed] = score_rows(
             view.interest.vectors, self._stranger_query, self._appeal,
-            view.taste.items, liking, offset, self.weights[0, blend.BY_LIKED], changed,
+            view.taste.items, liking, offset, self.weights[0, blend.BY_LIKED],
+            *NO_BONUSES, changed,
         )  # fmt: skip
         if view.embeddings is not None:
             view.embeddings[changed] = view.embed(changed)

@@ -24,6 +24,7 @@ from styletwins.model.mmmf.fitting import fit_taste
 from styletwins.recommender import layout
 from styletwins.recommender.dataset import Dataset
 from styletwins.recommender.holdout import Holdout
+from styletwins.recommender.neighbours_fitting import fit_links
 from styletwins.recommender.onboarding import choose_questions
 from styletwins.recommender.recommender import Recommender
 from styletwins.recommender.snapshot import Snapshot
@@ -71,6 +72,8 @@ def _fit(dataset: Dataset, settings: TrainingSettings, rng: np.random.Generator)
             fit_taste, dataset.events, dataset.starts, dataset.scales, *features, settings.taste
         )
         interest.run(holdout.cuts, work, _MOST_EPOCHS)
+        if settings.lists:
+            arrays |= fit_links(holdout.touches, holdout.starts, dataset.n_items)
         taste = fitting.result()
         meta: dict[str, Any] = {"items": dataset.n_items, **taste.meta}
         verdict = Verdict(None, None, arrays[layout.ALERT_RULE])
@@ -112,6 +115,7 @@ def _tune(
     events, starts, touches = holdout.past()
     taste = fit_taste(events, starts, dataset.scales, *features, LIGHT, like=early.meta)
     arrays = early.arrays | taste.arrays | count_touches(touches, dataset.n_items)
+    arrays |= fit_links(touches, starts, dataset.n_items)
     del events, touches
     _check_finite(arrays)
     early = Snapshot(arrays, early.meta | taste.meta)

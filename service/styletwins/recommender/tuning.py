@@ -11,7 +11,8 @@ from styletwins.model.blend_fitting import Choices, fit_blend
 from styletwins.model.interest.negatives import Negatives
 from styletwins.recommender import alerts
 from styletwins.recommender.holdout import Holdout, Moment
-from styletwins.recommender.recommender import Recommender
+from styletwins.recommender.neighbours import KEPT
+from styletwins.recommender.recommender import Reading, Recommender
 from styletwins.recommender.snapshot import Snapshot
 
 _CHOICES, _RIVALS, _REDRAWS = 8_000, 255, 20
@@ -32,19 +33,26 @@ def tune_blend(
     """Fit the blend of a snapshot that has not seen the held-out events."""
     recommender = Recommender(snapshot)
     size = min(_CHOICES, len(holdout.held))
-    terms = np.zeros((size, len(blend.TERMS), 1 + _RIVALS), np.float32)
-    log_weights = np.full((size, 1 + _RIVALS), -np.inf, np.float32)
+    terms = np.zeros((size, len(blend.TERMS), 1 + KEPT + _RIVALS), np.float32)
+    log_weights = np.full((size, 1 + KEPT + _RIVALS), -np.inf, np.float32)
     stages = np.full(size, -1)
     for choice, moment in enumerate(holdout.moments(recommender, described, size, rng)):
         if choice % (1 + size // _REDRAWS) == 0:
             trending = recommender.popularity("trending")
             negatives = Negatives(np.exp(trending - trending.max()) + 1e-9, _RIVALS)
+        reading = _reading(recommender, holdout, moment)
+        near, sizes = recommender.tables.neighbours.bonuses(reading.touches, 1)
+        # Rows with a bonus are few and likely, so each is a rival that stands for itself alone.
+        others, chosen = (sizes > 0) & (near != moment.item), sizes[near == moment.item].sum()
+        sure = np.append(moment.item, near[others])
         rivals, weights = negatives.draw(rng)
-        free = ~np.isin(rivals, np.append(moment.history["item"], moment.item), kind="table")
+        free = ~np.isin(rivals, np.append(moment.history["item"], sure), kind="table")
         free &= described[rivals] | (recommender.tables.counts.all_time[rivals] > 0)
-        rows = np.append(moment.item, rivals[free][:_RIVALS])
-        log_weights[choice, : len(rows)] = np.append(0, weights[free][:_RIVALS])
-        stages[choice], terms[choice, :, : len(rows)] = _terms(recommender, holdout, moment, rows)
+        rows = np.append(sure, rivals[free][:_RIVALS])
+        log_weights[choice, : len(rows)] = np.append(np.zeros(len(sure)), weights[free][:_RIVALS])
+        stages[choice] = blend.stage_of(len(reading.touches.items))
+        terms[choice, :, : len(rows)] = _terms(recommender, holdout, reading, rows)
+        terms[choice, blend.BY_NEIGHBOURS, : len(sure)] = np.append(chosen, sizes[others])
     each = (stages == stage for stage in range(blend.N_STAGES))
     return fit_blend([Choices(terms[chosen], log_weights[chosen]) for chosen in each])
 
@@ -72,19 +80,20 @@ def judge(
     return Verdict(ndcg, trending_ndcg, rule)
 
 
-def _terms(
-    recommender: Recommender, holdout: Holdout, moment: Moment, rows: Rows
-) -> tuple[int, Floats]:
-    """The user's stage, and the blend's terms [term, row]."""
-    view, dataset = recommender.tables.view, holdout.dataset
+def _reading(recommender: Recommender, holdout: Holdout, moment: Moment) -> Reading:
+    dataset = holdout.dataset
     # Some are taken as guests, or attributes that tell all would leave histories with no weight.
     attributes = dataset.attributes[moment.user] if len(moment.history) % 3 != 1 else {}
-    events, touches, features = recommender.read(moment.history, dataset.scales, attributes)
+    return recommender.read(moment.history, dataset.scales, attributes)
+
+
+def _terms(recommender: Recommender, holdout: Holdout, reading: Reading, rows: Rows) -> Floats:
+    """The blend's terms [term, row], with no bonuses."""
+    view, dataset, (events, touches, features) = recommender.tables.view, holdout.dataset, reading
     interest = view.interest.channels(touches, features) @ view.interest.vectors.take(rows, 0).T
     liking, offset = view.taste.liked_terms(view.taste.solve(events, dataset.scales, features))
     liked = -np.logaddexp(0, -(view.taste.items.take(rows, 0) @ liking + offset))
-    terms = np.vstack([interest, liked, recommender.tables.item_terms(rows)])
-    return blend.stage_of(len(touches.items)), terms
+    return np.vstack([interest, np.zeros_like(liked), liked, recommender.tables.item_terms(rows)])
 
 
 def _ndcg(listed: Rows, liked: Rows) -> float:

@@ -47,4 +47,7 @@ def defaults(width: int) -> layout.Arrays:
         interest.QUERY_SPREAD: np.eye(width, dtype=np.float32),
         layout.ALERT_RULE: DEFAULT_RULE,
         layout.QUESTIONS: NO_ROWS,
+        layout.LINKED_ROWS: NO_ROWS,
+        layout.LINK_TARGETS: np.empty((0, 0), np.uint16),
+        layout.LINK_WEIGHTS: np.empty((0, 0), np.float16),
     }
