@@ -19,7 +19,7 @@ _RARITY = 0.25  # links to rarer items count for more, as the counts already spe
 
 def fit_links(touches: Touches, starts: Longs, n_items: int) -> Arrays:
     """Each linked item's strongest links, to the places of others among the linked rows."""
-    counts = np.bincount(touches.items[touches.pulls > 0], minlength=n_items)
+    counts = _count_drawn(touches.items, touches.pulls, n_items)
     n_linked = min(_MOST_ITEMS, int(np.count_nonzero(counts > 1)))
     rows = as_rows(np.sort(np.argsort(-counts, kind="stable")[:n_linked]))
     targets = np.zeros((n_linked, min(_LINKS, n_linked)), np.uint16)
@@ -40,6 +40,15 @@ def fit_links(touches: Touches, starts: Longs, n_items: int) -> Arrays:
             targets[part] = np.argpartition(np.abs(links), -targets.shape[1])[:, -_LINKS:]
             weights[part] = np.take_along_axis(links, targets[part], axis=1)
     return {LINKED_ROWS: rows, LINK_TARGETS: targets, LINK_WEIGHTS: weights}
+
+
+@njit(cache=True, nogil=True)
+def _count_drawn(items: Rows, pulls: Floats, n_items: int) -> Longs:
+    """Each item's touches of positive pull. `bincount` would copy them all, at 12 bytes each."""
+    counts = np.zeros(n_items, np.int64)
+    for touch, item in enumerate(items):
+        counts[item] += pulls[touch] > 0
+    return counts
 
 
 @njit(cache=True, nogil=True)
