@@ -87,26 +87,29 @@ class VectorIndex(NamedTuple):
     def candidates(
         self, vectors: Floats, query: Floats, allowed: Mask, k: int, boosts: Boosts
     ) -> tuple[Rows, Floats]:
-        """Return allowed rows that very likely include the best `k`, and their exact scores."""
+        """Return `rows` and their exact scores."""
+        rows = self.rows(query, allowed[: len(vectors)], k, boosts)
+        return rows, row_scores(vectors, rows, query, boosts.by_row)
+
+    def rows(self, query: Floats, allowed: Mask, k: int, boosts: Boosts) -> Rows:
+        """Return allowed rows that very likely include the best `k`."""
         n_indexed, budget = int(self.plan[0]), float(self.plan[1])
-        allowed = allowed[: min(len(vectors), len(boosts.by_row))]
+        allowed = allowed[: len(boosts.by_row)]
         sampled = int(np.count_nonzero(allowed[:n_indexed:_SAMPLE_STRIDE]))
         share = min(max(sampled, 1) * _SAMPLE_STRIDE / n_indexed, 1)
         to_scan = min(budget * share**-_FILTER_POWER, n_indexed)
         if k > MAX_DEPTH or share * n_indexed * _EXACT_COST <= to_scan:
-            rows = np.flatnonzero(allowed).astype(np.int32)
-        else:
-            whitened = self.whitening @ query
-            centres = self.centroids @ whitened
-            order = np.argsort(-self.promise(centres, whitened, boosts, float(self.plan[2])))
-            found = scan_clusters(
-                self.codes, self.slots, self.starts, self.steps, boosts.by_slot,
-                order, centres, whitened, allowed, int(to_scan * share), k + k // 4 + 20,
-            )  # fmt: skip
-            hot = boosts.hot_rows[boosts.hot_rows < len(allowed)]
-            added = n_indexed + np.flatnonzero(allowed[n_indexed:])
-            rows = np.sort(np.concatenate([found, hot[allowed[hot]], added], dtype=np.int32))
-        return rows, row_scores(vectors, rows, query, boosts.by_row)
+            return np.flatnonzero(allowed).astype(np.int32)
+        whitened = self.whitening @ query
+        centres = self.centroids @ whitened
+        order = np.argsort(-self.promise(centres, whitened, boosts, float(self.plan[2])))
+        found = scan_clusters(
+            self.codes, self.slots, self.starts, self.steps, boosts.by_slot,
+            order, centres, whitened, allowed, int(to_scan * share), k + k // 4 + 20,
+        )  # fmt: skip
+        hot = boosts.hot_rows[boosts.hot_rows < len(allowed)]
+        added = n_indexed + np.flatnonzero(allowed[n_indexed:])
+        return np.sort(np.concatenate([found, hot[allowed[hot]], added], dtype=np.int32))
 
     def promise(self, centres: Floats, whitened: Floats, boosts: Boosts, spreads: float) -> Floats:
         """Return how high each cluster's best scores may reach, given its centroid's."""

@@ -47,7 +47,7 @@ class Candidates:
         self._noted = noted
 
     def rows(
-        self, vectors: Floats, query: Floats, stage: int | None, allowed: Mask, k: int
+        self, query: Floats, stage: int | None, allowed: Mask, k: int, also: Rows = NO_ROWS
     ) -> Rows:
         """Rising allowed rows, at least min(k, allowed) of them. No `stage` means no terms."""
         arranged = self._boosts
@@ -57,7 +57,9 @@ class Candidates:
         boosts = arranged[stage]
         depth = next((depth for depth in _DEPTHS if 5 * k <= 4 * depth), 2 * k)
         known = min(len(boosts.by_row), len(allowed))
-        found, _ = self._index.candidates(vectors, query, allowed, depth, boosts)
-        noted = self._noted[self._noted < known]
+        found = self._index.rows(query, allowed, depth, boosts)
+        named = np.concatenate([self._noted, also])
+        named = named[named < known]
         added = known + np.flatnonzero(allowed[known:])
-        return np.union1d(found, np.concatenate([noted[allowed[noted]], added], dtype=np.int32))
+        rows = np.sort(np.concatenate([found, named[allowed[named]], added], dtype=np.int32))
+        return rows[np.diff(rows, prepend=-1) > 0]  # several times quicker than np.unique

@@ -34,9 +34,7 @@ def head_of(
             *_operands(view, query), np.ascontiguousarray(eligible), as_rows(exclude), k
         )
     allowed = allowed_of(view, eligible, exclude)
-    rows = candidates.rows(view.interest.vectors, query.interest, query.stage, allowed, k)
-    near = query.near[query.near < len(allowed)]
-    rows = np.union1d(rows, near[allowed[near]])
+    rows = candidates.rows(query.interest, query.stage, allowed, k, query.near)
     return best_of(rows, scores_of(view, query, rows), k)
 
 

@@ -21,7 +21,7 @@ def by_taste(tables: ItemTables, rows: Rows, eligible: Mask, exclude: Rows, k: i
         return select(cosines + _PER_TRENDING * trending, eligible, exclude, k)
     assert tables.candidates is not None
     query, allowed = view.interest.resembling(rows), allowed_of(view, eligible, exclude)
-    near = tables.candidates.rows(view.interest.vectors, query, None, allowed, k)
+    near = tables.candidates.rows(query, None, allowed, k)
     return best_of(near, view.embed(near) @ centre + _PER_TRENDING * trending[near], k)
 
 

@@ -113,10 +113,12 @@ def _tune(
     """Complete a model of the events before the holdout, then fit its blend and judge it."""
     rng, dataset = np.random.default_rng(seed + 1), holdout.dataset
     events, starts, touches = holdout.past()
-    taste = fit_taste(events, starts, dataset.scales, *features, LIGHT, like=early.meta)
-    arrays = early.arrays | taste.arrays | count_touches(touches, dataset.n_items)
+    arrays = early.arrays | count_touches(touches, dataset.n_items)
     arrays |= fit_links(touches, starts, dataset.n_items)
-    del events, touches
+    del touches  # memory peaks in the next fit
+    taste = fit_taste(events, starts, dataset.scales, *features, LIGHT, like=early.meta)
+    arrays |= taste.arrays
+    del events
     _check_finite(arrays)
     early = Snapshot(arrays, early.meta | taste.meta)
     described = np.asarray(features[0].any(axis=1))
