@@ -20,7 +20,8 @@ from styletwins.evaluation.report import format_estimate
 from styletwins.evaluation.splits import Split, runs, time_split, user_split
 from styletwins.model.arrays import NO_ROWS, Rows
 from styletwins.recommender.dataset import Dataset
-from styletwins.recommender.recommender import Profile, Recommender
+from styletwins.recommender.profiles import Profile
+from styletwins.recommender.recommender import Recommender
 from styletwins.recommender.selection import select
 from styletwins.recommender.training import train
 

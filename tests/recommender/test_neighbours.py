@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from styletwins.domain.events import Kind
 from styletwins.model import blend
 from styletwins.model.touches import touches_of
 from styletwins.recommender import layout
+from styletwins.recommender.candidates import Candidates
 from styletwins.recommender.dataset import Dataset
 from styletwins.recommender.lists import head_of
 from styletwins.recommender.neighbours import Neighbours
@@ -71,13 +73,18 @@ def test_shares_add_up_to_the_bonuses():
 
 def test_a_bonus_reaches_allowed_rows_that_the_index_misses():
     class BlindIndex:
+        def boosts(self, by_row):
+            return SimpleNamespace(by_row=by_row)
+
         def rows(self, *_):
             return NOTHING
 
     recommender = Recommender(snapshot())
     view, profile = recommender.tables.view, recommender.profile(events_on([10, 20]), SCALES, {})
     query, exclude = recommender.query(view, profile), np.array([21], np.int32)
-    assert head_of(view, BlindIndex(), query, everything(recommender), exclude, 1)[0] == [11]
+    candidates = Candidates(BlindIndex())
+    candidates.rearrange(view.bases)
+    assert head_of(view, candidates, query, everything(recommender), exclude, 1)[0] == [11]
 
 
 def test_a_stored_profile_keeps_large_rows_exact():

@@ -10,9 +10,10 @@ from styletwins.domain.events import EVENT
 from styletwins.engine.census import twin_flags
 from styletwins.engine.mirror import Mirror
 from styletwins.engine.served_model import Delta, ServedModel
-from styletwins.engine.shopper import Profile, StoredShopper
+from styletwins.engine.shopper import StoredShopper
 from styletwins.engine.status import cursors_text, parse_cursors
 from styletwins.engine.view import View
+from styletwins.recommender.profiles import Profile
 from styletwins.store.feed import Cursor, read_changes, trim_touches
 from styletwins.store.head import read_head
 from styletwins.store.keys import DIGEST_SIZE

@@ -11,10 +11,9 @@ from styletwins.domain.history import seen_rows, settle
 from styletwins.domain.records import Attributes, User
 from styletwins.domain.scales import Scale
 from styletwins.engine.view import View
+from styletwins.recommender.profiles import Profile
 from styletwins.store.packing import records_of
 from styletwins.store.user_state import UserState
-
-Profile = NDArray[np.float32]
 
 _RESOLVE_SECONDS = Histogram(
     "styletwins_resolve_seconds",

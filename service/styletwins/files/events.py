@@ -26,8 +26,9 @@ from styletwins.files.report import Reject, Report
 from styletwins.files.scale_finder import find_scale
 from styletwins.files.signals import SIGNAL_FIELDS, read_rating, read_signal
 
-# A store rewrites a user's history once for each table that names them, so tables are large.
-TABLE_ROWS = 10_000_000
+# A store rewrites a user's history once for each table that names them, so tables are large. One
+# still takes less memory than training on its events will.
+TABLE_ROWS = 50_000_000
 _MAX_DISTINCT_RATINGS = 100_000
 
 

@@ -1,7 +1,7 @@
 """A snapshot at work: profiles, lists, predictions and reasons. See docs/ranking-model.md."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,14 +17,10 @@ from styletwins.model.interest.layout import NEWEST
 from styletwins.model.touches import Touches, deciding_events, pulls_of, touches_of
 from styletwins.recommender import alerts, layout, reasons, similar
 from styletwins.recommender.lists import Query, head_of, scores_of
-from styletwins.recommender.neighbours import KEPT
+from styletwins.recommender.profiles import Profile, ProfileLayout
 from styletwins.recommender.selection import Ranked, select
 from styletwins.recommender.snapshot import Snapshot
 from styletwins.recommender.tables import TRENDING, ItemTables, View
-
-# The number of touches, the blended interest query, the rows that have a bonus (as the bits of
-# integers, so they stay exact), those bonuses, then the taste vector.
-Profile: TypeAlias = Floats
 
 
 class Reading(NamedTuple):
@@ -46,10 +42,7 @@ class Recommender:
         self._by_channel = np.array(self.tables.weights[:, blend.BY_CHANNEL])
         self._by_liked = self.tables.weights[:, blend.BY_LIKED].tolist()
         self._by_neighbours = self.tables.weights[:, blend.BY_NEIGHBOURS].tolist()
-        near_from = 1 + self.tables.view.interest.width
-        self._taste_from = near_from + 2 * KEPT
-        self._interest, self._near = slice(1, near_from), slice(near_from, near_from + KEPT)
-        self._bonuses = slice(near_from + KEPT, self._taste_from)
+        self._profiles = ProfileLayout(self.tables.view.interest.width)
 
     @property
     def n_items(self) -> int:
@@ -90,10 +83,9 @@ class Recommender:
         view, n_touches = self.tables.view, len(touches.items)
         stage = blend.stage_of(n_touches)
         query = self._by_channel[stage] @ view.interest.channels(touches, features)
-        near, bonuses = self.tables.neighbours.bonuses(touches, self._by_neighbours[stage])
+        bonuses = self.tables.neighbours.bonuses(touches, self._by_neighbours[stage])
         taste = view.taste.solve(events, scales, features)
-        parts = [[n_touches], query, near.view(np.float32), bonuses, taste]
-        return np.concatenate(parts, dtype=np.float32)
+        return self._profiles.join(n_touches, query, bonuses, taste)
 
     def top(self, profile: Profile | None, eligible: Mask, exclude: Rows, k: int) -> Ranked:
         view = self.tables.view
@@ -110,10 +102,10 @@ class Recommender:
 
     def query(self, view: View, profile: Profile) -> Query:
         stage = blend.stage_of(int(profile[0]))
-        liking, offset = view.taste.liked_terms(profile[self._taste_from :])
-        interest, weight = profile[self._interest], self._by_liked[stage]
-        near = profile[self._near].view(np.int32)
-        return Query(stage, interest, liking, offset, weight, near, profile[self._bonuses])
+        liking, offset = view.taste.liked_terms(self._profiles.taste(profile))
+        interest, bonuses = self._profiles.interest_and_bonuses(profile)
+        near = self._profiles.near(profile)
+        return Query(stage, interest, liking, offset, self._by_liked[stage], near, bonuses)
 
     def popularity(self, by: Literal["trending", "all_time"]) -> Floats:
         """Trending is a stranger's rank score, and all-time a count. Do not change the result."""
@@ -156,17 +148,17 @@ class Recommender:
         usable = np.isin(events["item"], rows) & np.array([p is not None for p in profiles], bool)
         events = events[usable]
         users = np.array([profiles[place] for place in np.flatnonzero(usable).tolist()], np.float32)
-        users = users.reshape(len(events), self._taste_from + view.taste.user_width)
+        users = users.reshape(len(events), self._profiles.taste_from + view.taste.user_width)
         order = np.argsort(rows)
         places = as_rows(order[rows.searchsorted(events["item"], sorter=order)])
         original = self.tables.original_vectors(rows)
         tastes, vectors = np.hsplit(original, [view.taste.items.shape[1]])
         tastes = view.taste.refresh_items(
-            tastes, places, events, users[:, self._taste_from :], scales
+            tastes, places, events, self._profiles.taste(users), scales
         )
         is_new = ~self.tables.counts.touched_in_training(np.minimum(rows, view.n_items - 1))
         drawn = (pulls_of(events, scales) > 0) & (is_new | (rows >= view.n_items))[places]
-        queries = users[drawn, self._interest]
+        queries = self._profiles.interest_and_bonuses(users[drawn])[0]
         return np.hstack([tastes, view.interest.refreshed(vectors, places[drawn], queries)])
 
     def explain(
@@ -216,4 +208,4 @@ class Recommender:
         return find(self.tables, rows[rows < self.n_items], eligible, exclude, k)
 
     def _taste(self, profile: Profile | None) -> Floats:
-        return self.tables.stranger if profile is None else profile[self._taste_from :]
+        return self.tables.stranger if profile is None else self._profiles.taste(profile)

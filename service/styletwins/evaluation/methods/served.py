@@ -13,7 +13,8 @@ from styletwins.model.arrays import Mask, Rows
 from styletwins.model.mmmf import TasteSettings
 from styletwins.recommender.dataset import Dataset
 from styletwins.recommender.layout import TWIN_VECTORS
-from styletwins.recommender.recommender import Profile, Recommender
+from styletwins.recommender.profiles import Profile
+from styletwins.recommender.recommender import Recommender
 from styletwins.recommender.snapshot import Snapshot
 from styletwins.recommender.training import TrainingSettings, train
 
