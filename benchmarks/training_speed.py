@@ -80,7 +80,7 @@ def _taste_runs(split: Split, threads: int) -> Iterable[Run]:
     dataset, default = training_set(split.past), TasteSettings()
     features = [np.zeros((n, 0), np.float32) for n in (dataset.n_items, dataset.n_users)]
     for sweeps in range(1, default.sweeps + 1):
-        for touch_rank in (default.touch_rank // 3, default.touch_rank):
+        for touch_rank in (default.touch_rank // part for part in (12, 6, 3, 1)):
             taste = TasteSettings(sweeps=sweeps, touch_rank=touch_rank, threads=threads)
             snapshot = train(dataset, TrainingSettings(taste=taste, lists=False))
             yield Run(
