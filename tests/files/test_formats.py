@@ -154,7 +154,7 @@ def test_a_large_file_is_streamed_in_tables(file, monkeypatch):
         ("who,what,how\na,b,c\n", "no user column among 'who', 'what', 'how'.*--map user="),
         ("user,item\na,b\n", "--type"),
         ("user,item,rating,Rating\na,b,1,2\n", "two columns named"),
-        (gzip.compress(PLAIN.encode() * 99)[:-20], "cannot be read"),
+        (gzip.compress(PLAIN.encode() * 99, mtime=0)[:-20], "cannot be read"),
         (b"PK\x03\x04 and no more", "workbook"),
         ('[{"user": "a",\n"item"}]', "line 2: is not JSON"),
     ],
