@@ -8,6 +8,7 @@ from numba import float32, njit, types
 from numpy.typing import NDArray
 
 from styletwins.model.arrays import NO_ROWS, Floats, Longs, Rows
+from styletwins.model.interest.context import tied_before
 from styletwins.model.signatures import FLOATS, LONGS, ROWS, TABLE
 from styletwins.model.touches import Touches
 from styletwins.recommender.layout import LINK_TARGETS, LINK_WEIGHTS, LINKED_ROWS
@@ -61,12 +62,7 @@ def _votes(at: Longs, pulls: Floats) -> Floats:
     votes = np.zeros(len(at), np.float32)
     end, recency, newest = len(at), 1.0, 0.0
     while end > 0 and recency > 1e-3:
-        start, shared = end, 0.0
-        while start > 0 and at[start - 1] == at[end - 1]:
-            start -= 1
-            shared += recency
-            recency = recency * _DECAY if recency > 1e-9 else 0.0
-        shared /= end - start
+        start, shared, recency = tied_before(at, end, recency, _DECAY)
         newest = newest or shared
         for touch in range(start, end):
             votes[touch] = shared / newest * max(pulls[touch], _PUSH * pulls[touch])

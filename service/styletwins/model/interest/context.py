@@ -12,6 +12,20 @@ _POWER = 0.75
 _DAY = 86_400_000
 
 
+@njit(cache=True, nogil=True, inline="always")
+def tied_before(at: Longs, end: int, recency: float, decay: float) -> tuple[int, float, float]:
+    """Step back over the touches that end at `end` and share a time, the newest weighing `recency`.
+
+    Returns where they start, their mean weight, and the weight of the touch before them.
+    """
+    start, total = end, 0.0
+    while start > 0 and at[start - 1] == at[end - 1]:
+        start -= 1
+        total += recency
+        recency = recency * decay if recency > 1e-9 else 0.0
+    return start, total / (end - start), recency
+
+
 @njit((LONGS, FLOATS), cache=True, nogil=True)
 def weigh(at: Longs, pulls: Floats) -> tuple[Floats, Floats]:
     """Return the touches' weights [3, n] in the three sums, and the user's habits.
@@ -25,12 +39,7 @@ def weigh(at: Longs, pulls: Floats) -> tuple[Floats, Floats]:
         decay, sign = _DECAYS[channel], -1.0 if channel == PUSH else 1.0
         end, recency, total = n, 1.0, 0.0
         while end > 0 and recency > 2e-3:
-            start, shared = end, 0.0
-            while start > 0 and at[start - 1] == at[end - 1]:
-                start -= 1
-                shared += recency
-                recency = recency * decay if recency > 1e-9 else 0.0
-            shared /= end - start
+            start, shared, recency = tied_before(at, end, recency, decay)
             for place in range(start, end):
                 weights[channel, place] = shared * max(sign * pulls[place], 0.0)
                 total += shared
